@@ -1,0 +1,412 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The interface of /dev/pmucnt: ioctls, sample records, streams and the mapped page.
+ *
+ * Every structure has the same layout in 32-bit and 64-bit programs. Pointers travel as __u64.
+ * All times are nanoseconds of CLOCK_BOOTTIME in the initial time namespace.
+ */
+#ifndef _UAPI_LINUX_PMUCNT_H
+#define _UAPI_LINUX_PMUCNT_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/* Sizes of names, with their terminating NUL. */
+#define PMUCNT_EV_NAME_SIZE 128
+#define PMUCNT_CORE_TYPE_SIZE 32
+
+/* The two events that always exist. Those named by events= follow from 3, in order. */
+#define PMUCNT_EV_ID_CYCLES 1
+#define PMUCNT_EV_ID_INSTRUCTIONS 2
+
+/**
+ * enum pmucnt_ctr_state - whether an event is being counted on a CPU
+ * @PMUCNT_CTR_STATE_OK: it is
+ * @PMUCNT_CTR_STATE_OFFLINE: the CPU is offline, or the machine is suspending
+ * @PMUCNT_CTR_STATE_EXCLUDED: the CPU is left alone on purpose
+ * @PMUCNT_CTR_STATE_STARVED: no counter is free; the module keeps trying
+ * @PMUCNT_CTR_STATE_UNSUPPORTED: the CPU cannot count this event
+ *
+ * Treat any other value as not counted.
+ */
+enum pmucnt_ctr_state {
+	PMUCNT_CTR_STATE_OK = 1,
+	PMUCNT_CTR_STATE_OFFLINE,
+	PMUCNT_CTR_STATE_EXCLUDED,
+	PMUCNT_CTR_STATE_STARVED,
+	PMUCNT_CTR_STATE_UNSUPPORTED,
+};
+
+/**
+ * struct pmucnt_rec_value - one event on one CPU
+ * @count: total since the event was created; never scaled and never falling
+ * @running_ns: the time over which @count was counted. If it is 0, the event was never counted and
+ *	@count means nothing. Between two samples it grows by exactly the difference of their
+ *	&pmucnt_rec_cpu.time_ns if the event was counted throughout, and by less if there was a gap.
+ * @state: an &enum pmucnt_ctr_state, as of the sample
+ * @reserved: zero today; ignore it
+ */
+struct pmucnt_rec_value {
+	__aligned_u64 count;
+	__aligned_u64 running_ns;
+	__u32 state;
+	__u32 reserved;
+};
+
+/**
+ * enum pmucnt_rec_cpu_flags - why a CPU's sample may be older than its record
+ * @PMUCNT_REC_CPU_IDLE: it was idle and was not woken; the sample is from when it went idle
+ * @PMUCNT_REC_CPU_ISOLATED: it is isolated and the request may not interrupt it
+ */
+enum pmucnt_rec_cpu_flags {
+	PMUCNT_REC_CPU_IDLE = 1 << 0,
+	PMUCNT_REC_CPU_ISOLATED = 1 << 1,
+};
+
+/**
+ * struct pmucnt_rec_cpu - one CPU's sample; its values follow at &pmucnt_rec_header.values_offset
+ * @cpu: the kernel's number for the CPU
+ * @flags: &enum pmucnt_rec_cpu_flags
+ * @time_ns: when the values were read
+ */
+struct pmucnt_rec_cpu {
+	__u32 cpu;
+	__u32 flags;
+	__aligned_u64 time_ns;
+};
+
+/**
+ * struct pmucnt_rec_header - the start of a record, which holds one sample of a set of CPUs
+ * @size: bytes in the whole record, a multiple of 8
+ * @nr_cpus: number of CPUs, which are in ascending order
+ * @nr_events: number of values for each CPU, in the order of the request
+ * @ids_offset: from the record to @nr_events event ids, each a __u64
+ * @cpus_offset: from the record to the first &struct pmucnt_rec_cpu
+ * @cpu_stride: from one CPU to the next
+ * @values_offset: from a CPU to its first &struct pmucnt_rec_value
+ * @value_stride: from one value to the next
+ * @instance: changes when the module is reloaded; totals and event ids belong to one instance
+ * @tick: the deadline was @tick * interval + phase; 0 in a sample that had no deadline
+ * @lost: samples that this subscription has missed since it began, for whatever reason
+ * @time_ns: when sampling began
+ * @monotonic_offset_ns: add this to a time in the record to get CLOCK_MONOTONIC
+ * @realtime_offset_ns: add this to a time in the record to get CLOCK_REALTIME
+ *
+ * Later versions may lengthen all three structures, so step by the offsets and strides.
+ */
+struct pmucnt_rec_header {
+	__u32 size;
+	__u32 nr_cpus;
+	__u16 nr_events;
+	__u16 ids_offset;
+	__u16 cpus_offset;
+	__u16 cpu_stride;
+	__u16 values_offset;
+	__u16 value_stride;
+	/* private: zero today; ignore it */
+	__u32 reserved;
+	/* public: */
+	__aligned_u64 instance;
+	__aligned_u64 tick;
+	__aligned_u64 lost;
+	__aligned_u64 time_ns;
+	__s64 monotonic_offset_ns;
+	__s64 realtime_offset_ns;
+};
+
+/**
+ * struct pmucnt_map_header - the start of a mapping
+ * @seq: grows by one for each sample; the latest record is at @record_offset[@seq & 1]
+ * @record_size: the most bytes that a record takes
+ * @record_offset: from the mapping to each of two records
+ *
+ * Only the kernel writes. It fills the record that readers are not directed to and then advances
+ * @seq, so a reader never waits for it:
+ *
+ *	do {
+ *		seq = load_acquire(&map->seq);
+ *		copy the record at record_offset[seq & 1], at most record_size bytes;
+ *		acquire_fence();
+ *	} while (load_relaxed(&map->seq) != seq);
+ */
+struct pmucnt_map_header {
+	__u32 seq;
+	__u32 record_size;
+	__u32 record_offset[2];
+};
+
+/*
+ * Each ioctl's argument starts with its own size. The kernel accepts a longer structure than it
+ * knows if the rest is zero, and will always accept the sizes below. Errors common to all:
+ *
+ * EFAULT	a bad pointer
+ * EINVAL	the size is too small, a flag is unknown or a reserved field is not zero
+ * E2BIG	the size is above 4096, or the unknown rest is not zero
+ */
+
+/**
+ * enum pmucnt_info_flags - what the reader may do
+ * @PMUCNT_INFO_PRIVILEGED: it has CAP_PERFMON, rather than only membership of the group
+ */
+enum pmucnt_info_flags {
+	PMUCNT_INFO_PRIVILEGED = 1 << 0,
+};
+
+/**
+ * struct pmucnt_ioc_info - argument of PMUCNT_IOC_INFO; the kernel fills all but @size
+ * @size: size of this structure
+ * @flags: &enum pmucnt_info_flags
+ * @instance: as in &struct pmucnt_rec_header
+ * @min_interval_ns: this reader's shortest interval. Without CAP_PERFMON, intervals and phases are
+ *	also multiples of it.
+ * @max_interval_ns: the longest interval
+ * @max_user_bytes: the most memory that one user's subscriptions may take
+ * @nr_cpu_ids: one more than the highest CPU number that this machine can ever have
+ * @nr_default_events: the events with ids from 1 to this count from load to unload
+ * @max_events: the most events that can exist, and that a request can name
+ * @max_user_subscriptions: the most subscriptions that one user may have
+ * @nr_subscriptions: how many exist now; without CAP_PERFMON, only this user's
+ * @request_flags: the &enum pmucnt_req_flags that this module supports
+ */
+struct pmucnt_ioc_info {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 instance;
+	__aligned_u64 min_interval_ns;
+	__aligned_u64 max_interval_ns;
+	__aligned_u64 max_user_bytes;
+	__u32 nr_cpu_ids;
+	__u32 nr_default_events;
+	__u32 max_events;
+	__u32 max_user_subscriptions;
+	__u32 nr_subscriptions;
+	__u32 request_flags;
+};
+
+/**
+ * enum pmucnt_cpuinfo_flags - how a CPU is counted
+ * @PMUCNT_CPUINFO_COUNTED: it is in the set that the module counts
+ * @PMUCNT_CPUINFO_ISOLATED: it is isolated by nohz_full= or isolcpus=
+ * @PMUCNT_CPUINFO_GUESTS: its cycles and instructions include those of virtual machines
+ * @PMUCNT_CPUINFO_IDLE_STOPS: its cycles are known to stop while it is idle
+ * @PMUCNT_CPUINFO_IDLE_RUNS: its cycles are known to run on while it is idle
+ */
+enum pmucnt_cpuinfo_flags {
+	PMUCNT_CPUINFO_COUNTED = 1 << 0,
+	PMUCNT_CPUINFO_ISOLATED = 1 << 1,
+	PMUCNT_CPUINFO_GUESTS = 1 << 2,
+	PMUCNT_CPUINFO_IDLE_STOPS = 1 << 3,
+	PMUCNT_CPUINFO_IDLE_RUNS = 1 << 4,
+};
+
+/**
+ * struct pmucnt_ioc_cpu - argument of PMUCNT_IOC_NEXT_CPU, which describes one present CPU
+ * @size: size of this structure
+ * @cpu: in, the lowest number wanted; out, the first present CPU from there, or else ENOENT
+ * @flags: out, &enum pmucnt_cpuinfo_flags
+ * @reserved: zero
+ * @nr_samples: out, how often the module has read this CPU's counters; only with CAP_PERFMON
+ * @core_type: out, the name of its PMU; empty if it has not counted cycles
+ */
+struct pmucnt_ioc_cpu {
+	__u32 size;
+	__u32 cpu;
+	__u32 flags;
+	__u32 reserved;
+	__aligned_u64 nr_samples;
+	char core_type[PMUCNT_CORE_TYPE_SIZE];
+};
+
+/**
+ * struct pmucnt_ev_encoding - how one core type counts an event
+ * @core_type: as in &struct pmucnt_ioc_cpu, or empty for every type that no other encoding names
+ * @type: PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE, PERF_TYPE_SOFTWARE or PERF_TYPE_RAW. The module
+ *	directs a raw code to each CPU's own PMU.
+ * @reserved: zero
+ * @config: as in &struct perf_event_attr, with no PMU type in the upper half of a generic event
+ */
+struct pmucnt_ev_encoding {
+	char core_type[PMUCNT_CORE_TYPE_SIZE];
+	__u32 type;
+	__u32 reserved;
+	__aligned_u64 config;
+};
+
+#define PMUCNT_EV_MAX_ENCODINGS 8
+
+/**
+ * enum pmucnt_ev_flags - the modes in which an event counts; both if neither is given
+ * @PMUCNT_EV_USER_ONLY: user mode
+ * @PMUCNT_EV_KERNEL_ONLY: kernel mode
+ */
+enum pmucnt_ev_flags {
+	PMUCNT_EV_USER_ONLY = 1 << 0,
+	PMUCNT_EV_KERNEL_ONLY = 1 << 1,
+};
+
+/**
+ * struct pmucnt_ev_desc - an event
+ * @flags: &enum pmucnt_ev_flags
+ * @nr_encodings: 1 to PMUCNT_EV_MAX_ENCODINGS, each for a different core type
+ * @name: printable ASCII without spaces, not empty. Events that differ only in name, or in the
+ *	order of their encodings, are one event, which keeps its first name.
+ * @encodings: the unused ones are zero. A CPU that has none is PMUCNT_CTR_STATE_UNSUPPORTED.
+ */
+struct pmucnt_ev_desc {
+	__u32 flags;
+	__u32 nr_encodings;
+	char name[PMUCNT_EV_NAME_SIZE];
+	struct pmucnt_ev_encoding encodings[PMUCNT_EV_MAX_ENCODINGS];
+};
+
+/**
+ * struct pmucnt_ioc_event - argument of PMUCNT_IOC_NEXT_EVENT, which describes one event
+ * @size: size of this structure
+ * @reserved: zero
+ * @id: in, the lowest id wanted; out, the first event from there, or else ENOENT. Leased events are
+ *	hidden without CAP_PERFMON.
+ * @desc: out
+ */
+struct pmucnt_ioc_event {
+	__u32 size;
+	__u32 reserved;
+	__aligned_u64 id;
+	struct pmucnt_ev_desc desc;
+};
+
+/**
+ * struct pmucnt_ioc_cpus - a choice of CPUs
+ * @mask: points to __u64 words, in which CPU n is bit n % 64 of word n / 64
+ * @nr_words: how many, at most PMUCNT_REQ_MAX_CPU_WORDS (else E2BIG)
+ * @reserved: zero
+ *
+ * All zero means every present CPU, including those added later, and never interrupts an isolated
+ * one. An empty mask is EINVAL, and a CPU that is not present is ENODEV.
+ */
+struct pmucnt_ioc_cpus {
+	__aligned_u64 mask;
+	__u32 nr_words;
+	__u32 reserved;
+};
+
+#define PMUCNT_REQ_MAX_CPU_WORDS 1024
+
+/**
+ * struct pmucnt_ioc_lease - argument of PMUCNT_IOC_LEASE, which starts counting a further event
+ * @size: size of this structure
+ * @reserved: zero
+ * @id: out, the event's id, which no other event of this instance will have
+ * @cpus: where to count it
+ * @desc: what to count
+ *
+ * The lease lasts until PMUCNT_IOC_RELEASE or until the file is closed. Leasing an event that the
+ * file already has adds CPUs to that lease. Errors: EPERM without CAP_PERFMON; EINVAL for a
+ * malformed description; EOPNOTSUPP for a type or config that the module does not take; ENOSPC if
+ * there are &pmucnt_ioc_info.max_events events already.
+ */
+struct pmucnt_ioc_lease {
+	__u32 size;
+	__u32 reserved;
+	__aligned_u64 id;
+	struct pmucnt_ioc_cpus cpus;
+	struct pmucnt_ev_desc desc;
+};
+
+/**
+ * struct pmucnt_ioc_release - argument of PMUCNT_IOC_RELEASE, which ends this file's lease
+ * @size: size of this structure
+ * @reserved: zero
+ * @id: the event; ENOENT if the file has no lease on it
+ */
+struct pmucnt_ioc_release {
+	__u32 size;
+	__u32 reserved;
+	__aligned_u64 id;
+};
+
+/**
+ * enum pmucnt_req_flags - how to sample
+ * @PMUCNT_REQ_NO_WAKE: leave idle CPUs asleep, and give what they published on going idle. Needs
+ *	CAP_PERFMON (else EPERM). CPUs publish from first use until the file or subscription ends.
+ */
+enum pmucnt_req_flags {
+	PMUCNT_REQ_NO_WAKE = 1 << 0,
+};
+
+/**
+ * struct pmucnt_ioc_request - what to sample; all zero is the default events on every CPU
+ * @flags: &enum pmucnt_req_flags
+ * @nr_events: number of ids, at most &pmucnt_ioc_info.max_events (else E2BIG); 0 for the defaults
+ * @event_ids: points to that many __u64; ENOENT if one is unknown or hidden
+ * @cpus: the CPUs. An isolated one is interrupted only if it is named here, with CAP_PERFMON.
+ */
+struct pmucnt_ioc_request {
+	__u32 flags;
+	__u32 nr_events;
+	__aligned_u64 event_ids;
+	struct pmucnt_ioc_cpus cpus;
+};
+
+/**
+ * struct pmucnt_ioc_snapshot - argument of PMUCNT_IOC_SNAPSHOT, which takes one fresh sample
+ * @size: size of this structure
+ * @record_size: bytes at @record. If too few, the call fails with EMSGSIZE and stores here a size
+ *	that will always do for this request.
+ * @record: points to where the record goes
+ * @request: what to sample
+ *
+ * Without CAP_PERFMON, a CPU that was already sampled in this 10 ms slot gives that sample again.
+ */
+struct pmucnt_ioc_snapshot {
+	__u32 size;
+	__u32 record_size;
+	__aligned_u64 record;
+	struct pmucnt_ioc_request request;
+};
+
+/**
+ * struct pmucnt_ioc_subscribe - argument of PMUCNT_IOC_STREAM and PMUCNT_IOC_MAP
+ * @size: size of this structure
+ * @record_size: out, the most bytes that a record takes
+ * @interval_ns: samples are taken when the time is a multiple of this, plus @phase_ns
+ * @phase_ns: less than @interval_ns. Leave it 0 to share samples with other subscribers.
+ * @request: what to sample. The subscription takes its own lease on each leased event.
+ * @ring_records: stream: how many records the kernel holds; 0 lets it choose, and it stores the
+ *	number here. When the ring is full, new samples are lost. Map: zero.
+ * @wakeup_records: stream: how many records make poll() and a blocking read() return, at most
+ *	@ring_records; 0 means 1. Map: zero.
+ * @map_size: out, map: the length to give mmap(), with PROT_READ and MAP_SHARED, at offset 0
+ * @reserved: zero
+ *
+ * Both calls return a new, blocking, close-on-exec descriptor, which owns the subscription. A
+ * mapping holds a sample from the start, and keeps the subscription alive by itself. A read() of a
+ * stream gives as many whole records as fit, and EINVAL if the buffer is below @record_size. With
+ * O_NONBLOCK it gives what there is, even below @wakeup_records, or EAGAIN.
+ *
+ * Errors: ERANGE if the interval is below 1 ms or above the maximum; EPERM if the interval or phase
+ * needs CAP_PERFMON; EDQUOT if this user has too many subscriptions, or too much memory in them.
+ */
+struct pmucnt_ioc_subscribe {
+	__u32 size;
+	__u32 record_size;
+	__aligned_u64 interval_ns;
+	__aligned_u64 phase_ns;
+	struct pmucnt_ioc_request request;
+	__u32 ring_records;
+	__u32 wakeup_records;
+	__u32 map_size;
+	__u32 reserved;
+};
+
+/* The numbers carry no size, so that they stay the same when a structure grows. */
+#define PMUCNT_IOC_TYPE 0xB9
+#define PMUCNT_IOC_INFO _IO(PMUCNT_IOC_TYPE, 0x40)
+#define PMUCNT_IOC_NEXT_CPU _IO(PMUCNT_IOC_TYPE, 0x41)
+#define PMUCNT_IOC_NEXT_EVENT _IO(PMUCNT_IOC_TYPE, 0x42)
+#define PMUCNT_IOC_LEASE _IO(PMUCNT_IOC_TYPE, 0x43)
+#define PMUCNT_IOC_RELEASE _IO(PMUCNT_IOC_TYPE, 0x44)
+#define PMUCNT_IOC_SNAPSHOT _IO(PMUCNT_IOC_TYPE, 0x45)
+#define PMUCNT_IOC_STREAM _IO(PMUCNT_IOC_TYPE, 0x46)
+#define PMUCNT_IOC_MAP _IO(PMUCNT_IOC_TYPE, 0x47)
+
+#endif /* _UAPI_LINUX_PMUCNT_H */
