@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The one entry point. "make help" lists the targets; the rules are in scripts/mk/.
+
+VERSION := 0.1.0
+SOVERSION := 0
+
+.PHONY: all user help clean FORCE
+all:
+
+include scripts/mk/config.mk
+include scripts/mk/lib.mk
+include scripts/mk/cli.mk
+include scripts/mk/kmod.mk
+include scripts/mk/doc.mk
+include scripts/mk/selftests.mk
+include scripts/mk/check.mk
+
+user: $(LIBRARIES) $(PROGRAMS)
+
+# The programs work without the module, so a machine without kernel headers still gets them.
+all: user $(if $(HAVE_SCDOC),man) $(if $(HAVE_KDIR),kmod)
+ifeq ($(HAVE_KDIR),)
+	@echo "Built the libraries and programs in $(O)/, but not the module." >&2
+	@scripts/check-deps headers $(KDIR) || true
+endif
+
+clean:
+	rm -rf $(O)
+
+help:
+	@echo 'make              the module, libraries, programs and man pages, in $$O (build/)'
+	@echo 'make user         the libraries and programs only; also: kmod, man, examples'
+	@echo 'make run          show live counts, here or in an emulated guest (HOST=1, HOST=0)'
+	@echo 'make test         every test, in guests and under sanitizers (TESTS=, GUESTS=)'
+	@echo 'make test-kernels the tests on each supported kernel (KERNELS=)'
+	@echo 'make kselftest    the tests on this machine, as root (DISRUPTIVE=1)'
+	@echo 'make lint         the linters (FILES=); make sparse checks the module'
+	@echo 'make fuzz         the fuzz targets (TARGETS=, TIME= seconds each)'
+	@echo 'make coverage     line coverage of the module and the libraries'
+	@echo
+	@echo 'Variables: O ARCH CROSS_COMPILE KDIR CC CFLAGS CPPFLAGS LDFLAGS RUNPATH=0 WERROR=1 V=1'
+
+-include $(shell find $(OBJ) -name '*.d' 2>/dev/null)

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# libpmucnt, and libpmucnt-extra on top of it.
+
+extra_files = $(sort $(wildcard lib/extra/*.$(1) lib/extra/*/*.$(1)))
+lib_files = $(filter-out lib/extra/%,$(sort $(wildcard lib/*.$(1) lib/*/*.$(1))))
+
+LIB_OBJS := $(call objects,$(call lib_files,c))
+EXTRA_OBJS := $(call objects,$(call extra_files,c))
+LIB_SO := $(if $(LIB_OBJS),$(O)/lib/libpmucnt.so)
+EXTRA_SO := $(if $(EXTRA_OBJS),$(O)/lib/libpmucnt-extra.so)
+STATIC_LIBS := $(EXTRA_SO:.so=.a) $(LIB_SO:.so=.a)
+LIBRARIES := $(LIB_SO) $(EXTRA_SO) $(STATIC_LIBS)
+LIB_LDLIBS = $(call pkg_libs,$(LIB_PKGS))
+EXTRA_LDLIBS = $(call pkg_libs,$(EXTRA_PKGS)) $(EXTRA_LIBS)
+
+$(OBJ)/lib/%.o: private DIR_CPPFLAGS := -Ilib
+$(OBJ)/lib/%.o: private DIR_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
+
+$(O)/lib/libpmucnt.a: $(LIB_OBJS) $(OBJ)/sources
+$(O)/lib/libpmucnt-extra.a: $(EXTRA_OBJS) $(OBJ)/sources
+
+$(OBJ)/libpmucnt.map: $(call lib_files,sym)
+$(OBJ)/libpmucnt-extra.map: $(call extra_files,sym)
+$(OBJ)/%.map: $(OBJ)/sources
+	$(call begin,GEN)
+	$(Q){ echo 'PMUCNT_$(SOVERSION) {'; \
+	  $(if $(filter %.sym,$^),echo 'global:'; cat $(filter %.sym,$^);) \
+	  echo 'local: *; };'; } >$@
+
+$(O)/lib/libpmucnt.so.$(VERSION): $(LIB_OBJS)
+$(O)/lib/libpmucnt.so.$(VERSION): private SO_LDLIBS = $(LIB_LDLIBS)
+$(O)/lib/libpmucnt-extra.so.$(VERSION): $(EXTRA_OBJS) $(LIB_SO)
+$(O)/lib/libpmucnt-extra.so.$(VERSION): private SO_LDLIBS = $(call runpath,) $(EXTRA_LDLIBS)
+
+# Clang leaves a sanitizer's symbols for the program to define.
+$(O)/lib/%.so.$(VERSION): $(OBJ)/%.map
+	$(call begin,LD)
+	$(Q)$(CC) -shared $(ALL_LDFLAGS) $(if $(SANITIZE),,-Wl$(comma)--no-undefined) \
+		-Wl,-soname,$*.so.$(SOVERSION) -Wl,--version-script,$< \
+		-o $@ $(filter %.o,$^) $(filter %.so,$^) $(SO_LDLIBS)
+
+$(O)/lib/%.so: $(O)/lib/%.so.$(VERSION)
+	$(Q)ln -sf $(<F) $@.$(SOVERSION) && ln -sf $(@F).$(SOVERSION) $@
