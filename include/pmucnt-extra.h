@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * libpmucnt-extra: the parts that need more than libc and libnl. Link it beside libpmucnt.
+ */
+#ifndef PMUCNT_EXTRA_H
+#define PMUCNT_EXTRA_H
+
+#include <pmucnt/block.h>
+
+#endif /* PMUCNT_EXTRA_H */
