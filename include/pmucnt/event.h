@@ -17,9 +17,7 @@
 
 #include <pmucnt/api.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+PMUCNT_BEGIN_DECLS
 
 struct perf_event_attr;
 struct pmucnt_event;
@@ -273,8 +271,6 @@ typedef int (*pmucnt_event_name_fn)(const char *name, const char *description, v
  */
 PMUCNT_API int pmucnt_event_names(enum pmucnt_event_kind kind, pmucnt_event_name_fn fn, void *data);
 
-#ifdef __cplusplus
-}
-#endif
+PMUCNT_END_DECLS
 
 #endif /* PMUCNT_EVENT_H */

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the files of the event vocabulary share. */
+#ifndef PMUCNT_LIB_EVENT_INTERNAL_H
+#define PMUCNT_LIB_EVENT_INTERNAL_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#include <pmucnt/event.h>
+
+#define EVENT_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define EVENT_NAME_SIZE (PMUCNT_EVENT_NAME_MAX + 1)
+#define EVENT_PMU_SIZE 64
+#define EVENT_NR_CONFIGS 3
+#define EVENT_MODES (PMUCNT_EVENT_USER | PMUCNT_EVENT_KERNEL)
+
+/* A raw code of a core PMU is always PERF_TYPE_RAW here; its real type is looked up on opening. */
+struct event_encoding {
+	char core_type[PMUCNT_CORE_TYPE_NAME_MAX + 1]; /* "" for every other type */
+	uint32_t type;
+	uint64_t config[EVENT_NR_CONFIGS];
+};
+
+struct pmucnt_event {
+	char name[EVENT_NAME_SIZE];
+	char label[EVENT_NAME_SIZE];
+	char pmu[EVENT_PMU_SIZE]; /* set for a PMU that is not a core's */
+	char unit[32];
+	double scale;
+	unsigned int flags;
+	unsigned int nr_encodings;
+	struct event_encoding encodings[PMUCNT_CORE_TYPES_MAX];
+};
+
+struct pmucnt_event_list {
+	struct pmucnt_event *events[PMUCNT_EVENT_LIST_MAX];
+	size_t count;
+	char error[384];
+};
+
+/* event.c */
+void pmucnt_event_init(struct pmucnt_event *event);
+void pmucnt_event_set_name(struct pmucnt_event *event, const char *name, const char *label);
+struct event_encoding *pmucnt_event_encode(struct pmucnt_event *event, const char *core_type,
+					   uint32_t type, uint64_t config);
+void pmucnt_event_finish(struct pmucnt_event *event);
+const struct event_encoding *pmucnt_event_encoding(const struct pmucnt_event *event,
+						   const char *core_type);
+
+/* list.c */
+int pmucnt_event_list_fail(struct pmucnt_event_list *list, int err, const char *fmt, ...)
+	__attribute__((format(printf, 3, 4)));
+void pmucnt_event_list_truncate(struct pmucnt_event_list *list, size_t count);
+
+/*
+ * Each kind of name has a resolver, which fills in @event's names and encodings. It returns
+ * -ENOENT, leaving @event alone, if @name is not its own.
+ */
+int pmucnt_generic_resolve(const char *name, struct pmucnt_event *event);
+int pmucnt_alias_resolve(const char *name, struct pmucnt_event *event);
+
+int pmucnt_generic_names(enum pmucnt_event_kind kind, pmucnt_event_name_fn fn, void *data);
+int pmucnt_alias_names(pmucnt_event_name_fn fn, void *data);
+
+/* names.c */
+bool pmucnt_event_nearest(const char *word, char name[EVENT_NAME_SIZE]);
+
+/* terms.c: "@pmu/@terms/". Explains a failure in @list. */
+int pmucnt_terms_resolve(struct pmucnt_event_list *list, const char *pmu, const char *terms,
+			 struct pmucnt_event *event);
+int pmucnt_alias_config(const char *pmu, const char *alias, uint64_t *config);
+
+/* pmu.c: sysfs. @dir is a directory of the PMU, or "" for its top. */
+typedef int (*pmucnt_pmu_entry_fn)(const char *name, void *data);
+
+int pmucnt_pmu_walk(const char *pmu, const char *dir, pmucnt_pmu_entry_fn fn, void *data);
+int pmucnt_pmu_find(const char *pmu, const char *dir, const char *name, char *found, size_t size);
+int pmucnt_pmu_read(const char *pmu, const char *dir, const char *file, char *buf, size_t size);
+int pmucnt_pmu_type(const char *pmu, uint32_t *type);
+int pmucnt_pmu_has_cpu(const char *pmu, const char *file, int cpu);
+bool pmucnt_pmu_is_core(const char *pmu);
+void pmucnt_core_pmus_read(struct pmucnt_core_types *pmus);
+
+/* text.c: ASCII only, so that no locale changes what a name means. */
+void pmucnt_text_copy(char *dst, size_t size, const char *src);
+void pmucnt_text_lower(char *text);
+bool pmucnt_text_same(const char *a, const char *b);
+bool pmucnt_text_is_name(const char *text);
+int pmucnt_text_number(const char *text, int base, uint64_t *value);
+unsigned int pmucnt_text_distance(const char *a, const char *b);
+
+#endif /* PMUCNT_LIB_EVENT_INTERNAL_H */

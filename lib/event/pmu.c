@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * PMUs as sysfs shows them. Nothing is cached, because drivers come and go; generic events on a
+ * CPU never get here.
+ */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "internal.h"
+
+#define PMU_ROOT "/sys/bus/event_source/devices"
+
+static void pmu_path(char path[PATH_MAX], const char *pmu, const char *dir, const char *file)
+{
+	snprintf(path, PATH_MAX, PMU_ROOT "/%s/%s/%s", pmu, dir, file);
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+	return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+/* Visit a directory in order of name until @fn returns non-zero. With @pmu "", visit the PMUs. */
+int pmucnt_pmu_walk(const char *pmu, const char *dir, pmucnt_pmu_entry_fn fn, void *data)
+{
+	struct dirent **entries;
+	char path[PATH_MAX];
+	int count, ret = 0;
+
+	pmu_path(path, pmu, dir, "");
+	count = scandir(path, &entries, NULL, by_name);
+	if (count < 0)
+		return errno == ENOMEM ? -ENOMEM : 0;
+	for (int i = 0; i < count; i++) {
+		if (!ret && entries[i]->d_name[0] != '.')
+			ret = fn(entries[i]->d_name, data);
+		free(entries[i]);
+	}
+	free(entries);
+	return ret;
+}
+
+struct search {
+	const char *name;
+	char *found;
+	size_t size;
+};
+
+static int match_entry(const char *name, void *data)
+{
+	const struct search *search = data;
+
+	if (!pmucnt_text_same(name, search->name) || strlen(name) >= search->size)
+		return 0;
+	pmucnt_text_copy(search->found, search->size, name);
+	return 1;
+}
+
+/* Find an entry whatever its case. Users' words reach a path only by way of this. */
+int pmucnt_pmu_find(const char *pmu, const char *dir, const char *name, char *found, size_t size)
+{
+	struct search search = { .name = name, .size = size };
+
+	search.found = found;
+	return pmucnt_pmu_walk(pmu, dir, match_entry, &search) == 1 ? 0 : -ENOENT;
+}
+
+/* Read the first line of a file. */
+int pmucnt_pmu_read(const char *pmu, const char *dir, const char *file, char *buf, size_t size)
+{
+	char path[PATH_MAX];
+	ssize_t len;
+	int fd;
+
+	pmu_path(path, pmu, dir, file);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -ENOENT;
+	len = read(fd, buf, size - 1);
+	close(fd);
+	if (len < 0)
+		return -EIO;
+	buf[len] = '\0';
+	buf[strcspn(buf, "\n")] = '\0';
+	return 0;
+}
+
+int pmucnt_pmu_type(const char *pmu, uint32_t *type)
+{
+	uint64_t value;
+	char buf[16];
+
+	if (pmucnt_pmu_read(pmu, "", "type", buf, sizeof(buf)) ||
+	    pmucnt_text_number(buf, 10, &value))
+		return -ENOENT;
+	*type = value;
+	return 0;
+}
+
+/* Returns whether the CPU list in @file holds @cpu, or -ENOENT if there is no such file. */
+int pmucnt_pmu_has_cpu(const char *pmu, const char *file, int cpu)
+{
+	char buf[4096], *pos = buf;
+
+	if (pmucnt_pmu_read(pmu, "", file, buf, sizeof(buf)))
+		return -ENOENT;
+	while (*pos >= '0' && *pos <= '9') {
+		const long first = strtol(pos, &pos, 10);
+		const long last = *pos == '-' ? strtol(pos + 1, &pos, 10) : first;
+
+		if (cpu >= first && cpu <= last)
+			return 1;
+		if (*pos == ',')
+			pos++;
+	}
+	return 0;
+}
+
+/* The kernel's convention: shared PMUs have a "cpumask" file instead of "cpus". */
+bool pmucnt_pmu_is_core(const char *pmu)
+{
+	char path[PATH_MAX];
+
+	pmu_path(path, pmu, "", "cpus");
+	return !strcmp(pmu, "cpu") || !access(path, F_OK);
+}
+
+static int add_core_pmu(const char *name, void *data)
+{
+	struct pmucnt_core_types *pmus = data;
+
+	if (strlen(name) <= PMUCNT_CORE_TYPE_NAME_MAX && pmucnt_pmu_is_core(name))
+		pmucnt_text_copy(pmus->names[pmus->count++], sizeof(pmus->names[0]), name);
+	return pmus->count == PMUCNT_CORE_TYPES_MAX;
+}
+
+/* Unlike pmucnt_core_types_read(), this names a lone PMU, and may find none. */
+void pmucnt_core_pmus_read(struct pmucnt_core_types *pmus)
+{
+	memset(pmus, 0, sizeof(*pmus));
+	pmucnt_pmu_walk("", "", add_core_pmu, pmus);
+}
+
+void pmucnt_core_types_read(struct pmucnt_core_types *types)
+{
+	pmucnt_core_pmus_read(types);
+	if (types->count > 1)
+		return;
+	memset(types, 0, sizeof(*types));
+	types->count = 1;
+}
