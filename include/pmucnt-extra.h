@@ -5,6 +5,8 @@
 #ifndef PMUCNT_EXTRA_H
 #define PMUCNT_EXTRA_H
 
+#include <pmucnt.h>
 #include <pmucnt/block.h>
+#include <pmucnt/recording.h>
 
 #endif /* PMUCNT_EXTRA_H */

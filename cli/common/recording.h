@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Recordings as the source of a command, which must link libpmucnt-extra. */
+#ifndef CLI_COMMON_RECORDING_H
+#define CLI_COMMON_RECORDING_H
+
+#include <pmucnt-extra.h>
+
+#include "source.h"
+
+/* Where record writes and report reads unless they are told. */
+#define CLI_DEFAULT_RECORDING "pmucnt.rec"
+
+/*
+ * In place of cli_source_open(): set @cli->source to the files, narrowed by -C and -e, with their
+ * named sets added. Damage is passed to @warn, or else to cli_warn(); a failure explains and exits.
+ * Close the result after cli_source_close().
+ */
+struct pmucnt_recording *cli_recording_open(struct cli_source *cli, const char *const *paths,
+					    unsigned int nr_paths,
+					    void (*warn)(const char *message, void *data));
+
+#endif /* CLI_COMMON_RECORDING_H */
