@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # pmucnt, the commands that it executes, and pmucnt-exporter.
 #
-# cli/NAME/build.mk may set NAME_PKGS (pkg-config names), NAME_LIBS and NAME_EXTRA := y (link
-# libpmucnt-extra). In cli/build.mk, NAME is pmucnt.
+# cli/NAME/build.mk may set NAME_PKGS (pkg-config names), NAME_LIBS, NAME_SRCS (sources from other
+# directories) and NAME_EXTRA := y (link libpmucnt-extra). In cli/build.mk, NAME is pmucnt.
 
 # An archive, so that each program carries only the shared code that it calls.
 CLI_COMMON := $(OBJ)/cli/common.a
@@ -15,7 +15,7 @@ cli_ldlibs = $(call pkg_libs,$(foreach d,$(1),$($(d)_PKGS))) $(foreach d,$(1),$(
 # $(call program,PATH,SOURCES,NAMES,WAY TO lib/)
 define program
 PROGRAMS += $(O)/$(1)
-$(O)/$(1): $(call objects,$(2)) $(CLI_COMMON) \
+$(O)/$(1): $(call objects,$(2) $(foreach d,$(3),$($(d)_SRCS))) $(CLI_COMMON) \
 		$(if $(filter y,$(foreach d,$(3) common,$($(d)_EXTRA))),$(EXTRA_SO)) $(LIB_SO)
 	$$(call begin,LD)
 	$$(Q)$$(CC) $$(ALL_LDFLAGS) $$(call runpath,/$(4)/lib) -Wl,-rpath-link,$(O)/lib -o $$@ $$^ \

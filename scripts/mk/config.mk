@@ -37,7 +37,7 @@ begin = $(call msg,$(1)) mkdir -p $(@D)
 
 # SYSROOT is an unpacked tree of the target's libraries, for cross builds.
 ifneq ($(SYSROOT),)
-SYSROOT_LIB := $(SYSROOT)/usr/lib/$(shell $(CC) -dumpmachine)
+SYSROOT_LIB := $(SYSROOT)/usr/lib/$(shell $(CC) -print-multiarch)
 PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 	PKG_CONFIG_LIBDIR=$(SYSROOT_LIB)/pkgconfig:$(SYSROOT)/usr/share/pkgconfig $(PKG_CONFIG)
 MODE_FLAGS += --sysroot=$(SYSROOT)
@@ -62,7 +62,8 @@ pkg_libs = $(if $(strip $(1)),$(shell $(PKG_CONFIG) --libs $(1)))
 # Feature macros are ours to choose, and warnings in other projects' headers are not ours to fix.
 PKG_CPPFLAGS := $(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags-only-I $(ALL_PKGS) 2>/dev/null))
-WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes -Wformat-security
+WARNINGS := -Wall -Wextra -Wno-unused-parameter \
+	-Wmissing-prototypes -Wstrict-prototypes -Wformat-security
 ALL_CPPFLAGS = -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -DPMUCNT_BUILD_VERSION=\"$(VERSION)\" \
 	-Iinclude -Iinclude/uapi $(DIR_CPPFLAGS) $(PKG_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) -fdebug-prefix-map=$(CURDIR)=. $(MODE_FLAGS) \

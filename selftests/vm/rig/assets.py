@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The cached trees, other than kernels, that are made from Debian's packages."""
+
+import json
+from pathlib import Path
+
+from .arch import Arch
+from .base import cached, listed, run
+from .debian import HOST_RELEASE, Archive, confine_links, relocate
+
+SOURCE = "linux-source-6.12"
+
+
+def qemu() -> Path:
+    """QEMU 10.0. In Debian 12's own 7.2, POWER's counters go wrong past 2^31."""
+    packages = ["qemu-system-x86", "qemu-system-arm", "qemu-system-ppc"]
+
+    def fill(root: Path) -> None:
+        archive = Archive("trixie")
+        archive.unpack(archive.closure(packages), root)
+        confine_links(root)
+        relocate(root.glob("usr/bin/qemu-system-*"), root)
+
+    return cached("qemu", packages, fill)
+
+
+def libraries() -> list[str]:
+    return [name for name in listed("build.host") if name.endswith("-dev")]
+
+
+def unpack_tree(arch: Arch, packages: list[str], root: Path) -> Path:
+    """Unpack packages with their dependencies; files.json says which brought what.
+
+    They come from this machine's release, whose C library the compilers here link against.
+    """
+    archive = Archive(HOST_RELEASE, arch.debian)
+    files = archive.unpack(archive.closure(packages), root)
+    confine_links(root)
+    (root / "files.json").write_text(json.dumps(files))
+    return root
+
+
+def sysroot(arch: Arch) -> Path:
+    return cached(f"sysroot-{arch.name}", (HOST_RELEASE, libraries()),
+                  lambda root: unpack_tree(arch, libraries(), root))
+
+
+def unpacked() -> Path:
+    """Packages that tests run on the host, but whose installation would start a service."""
+    packages = listed("*.unpack")
+
+    def fill(root: Path) -> None:
+        if packages:
+            Archive(HOST_RELEASE).unpack(packages, root)
+
+    return cached("unpacked", (HOST_RELEASE, packages), fill)
+
+
+def kernel_tarball() -> Path:
+    def fill(root: Path) -> None:
+        Archive("bookworm").unpack([SOURCE], root)
+
+    return cached("kernel-source", SOURCE, fill) / f"usr/src/{SOURCE}.tar.xz"
+
+
+def extract_source(root: Path, *members: str) -> None:
+    run("tar", "-x", "-I", "xz -T0", "-f", kernel_tarball(), "-C", root, "--no-same-owner",
+        "--strip-components=1", "--wildcards", *members)
+
+
+def kernel_tools() -> Path:
+    """The parts of the kernel's source that tests and linters use."""
+    members = ["tools/testing/selftests/kselftest*", "tools/net/ynl", "Documentation/netlink",
+               "scripts/checkpatch.pl", "scripts/spelling.txt", "scripts/const_structs.checkpatch",
+               "scripts/kernel-doc"]
+    return cached("kernel-tools", (SOURCE, members),
+                  lambda root: extract_source(root, *(f"{SOURCE}/{name}" for name in members)))

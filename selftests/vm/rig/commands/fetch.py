@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Print the path of something in the cache, fetching it first if need be."""
+
+import argparse
+
+from .. import assets, kernels
+from ..arch import ARCHES
+
+
+def main(argv: list[str]) -> int:
+    things = {
+        "kernel-tools": assets.kernel_tools,
+        "qemu": assets.qemu,
+        "unpacked": assets.unpacked,
+        "sysroot": lambda: assets.sysroot(ARCHES[args.arch]),
+        "kdir": lambda: kernels.get(ARCHES[args.arch], args.kernel).kdir,
+    }
+    parser = argparse.ArgumentParser("scripts/rig fetch", description=__doc__)
+    parser.add_argument("what", choices=things)
+    parser.add_argument("--arch", choices=ARCHES, default="x86_64")
+    parser.add_argument("--kernel", default=kernels.DEFAULT)
+    args = parser.parse_args(argv)
+    print(things[args.what]())
+    return 0

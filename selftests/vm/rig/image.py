@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A guest's root: cached layers made from packages, then what this checkout built."""
+
+import json
+import re
+import shlex
+import shutil
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+from . import assets, build
+from .arch import ARCHES, I386, Arch
+from .base import ROOT, VM, cached, listed, run
+from .cpio import Cpio
+from .debian import is_elf
+from .kernels import Kernel
+from .options import Guest
+
+USELESS = re.compile(r"^usr/(include|share/(bash-completion|lintian|info))/|/(gconv|pkgconfig)/"
+                     r"|\.[ao]$|^usr/s?bin/(trace|ldconfig)$|^etc/(passwd|group|hosts)$")
+
+
+def follow(root: Path, path: Path) -> set[Path]:
+    """A path and the chain of links behind it, each in its real directory."""
+    path = path.parent.resolve() / path.name
+    if not path.is_relative_to(root) or not path.exists() or path.is_dir() and not path.is_symlink():
+        return set()
+    return {path} | (follow(root, path.parent / path.readlink()) if path.is_symlink() else set())
+
+
+def files_of(root: Path, packages: Iterable[str] | None) -> set[Path]:
+    files = json.loads((root / "files.json").read_text())
+    paths = {path for package in packages or files for name in files.get(package, [])
+             for path in follow(root, root / name)}
+    return {path for path in paths if not USELESS.search(str(path.relative_to(root)))}
+
+
+def with_libraries(root: Path, arch: Arch, paths: set[Path]) -> set[Path]:
+    new = paths
+    while binaries := [path for path in new if path.is_file() and is_elf(path)]:
+        text = run("readelf", "-dlW", *binaries, env={"LC_ALL": "C", "PATH": "/usr/bin"})
+        names = re.findall(r"interpreter: /(.*)\]", text) + [
+            f"usr/lib/{arch.multiarch}/{name}" for name in re.findall(r"\(NEEDED\).*\[(.*)\]", text)]
+        new = {path for name in set(names) for path in follow(root, root / name)} - paths
+        paths = paths | new
+    return paths
+
+
+def layer(name: str, arch: Arch, packages: list[str], whole: bool = False) -> Path:
+    """An archive of the packages, with either all their dependencies or just the libraries."""
+    def fill(out: Path) -> None:
+        root = assets.unpack_tree(arch, packages, out.resolve() / "tree")
+        paths = files_of(root, None) if whole else with_libraries(root, arch, files_of(root, packages))
+        with (out / "cpio").open("wb") as file:
+            cpio = Cpio(file)
+            for path in sorted(paths):
+                cpio.copy(f"/{path.relative_to(root)}", path)
+            cpio.finish()
+        shutil.rmtree(root)
+
+    recipe = (assets.HOST_RELEASE, packages, USELESS.pattern)
+    return cached(f"{name}-{arch.name}", recipe, fill) / "cpio"
+
+
+def layers(guest: Guest) -> list[Path]:
+    arch = ARCHES[guest.arch]
+    found = [layer("root", arch, sorted({*listed("*.guest"), *assets.libraries()}))]
+    if guest.compat:
+        found.append(layer("root", I386, [*assets.libraries(), "libgcc-s1"]))
+    if guest.extras:
+        found.append(layer("extras", arch, sorted(set(guest.extras)), whole=True))
+    return found
+
+
+def add_skeleton(cpio: Cpio) -> None:
+    for name in ("bin", "sbin", "lib", "lib64"):
+        cpio.link(f"/{name}", f"usr/{name}")
+    for name in "proc sys tmp run root mnt out var/tmp usr/lib/busybox".split():
+        cpio.directory(f"/{name}")
+    cpio.add("/out", stat.S_IFDIR | 0o1777)
+    cpio.add("/dev/console", stat.S_IFCHR | 0o600, device=(5, 1))
+    for name in ("sh", "env"):
+        cpio.link(f"/usr/bin/{name}", "busybox")
+    cpio.link("/selftests", "usr/local/selftests")
+    cpio.tree("", VM / "root")
+
+
+def add_modules(cpio: Cpio, kernel: Kernel, ours: list[Path]) -> None:
+    paths = {path.stem: path for path in kernel.modules + ours}
+
+    def needs(name: str) -> list[str]:
+        """What must be loaded first, in reverse order."""
+        direct = re.search(rb"\0depends=([^\0]*)", paths[name].read_bytes())
+        names = [item for item in (direct[1].decode() if direct else "").split(",") if item]
+        chain = [link for item in names for link in (item, *needs(item))]
+        return list(dict.fromkeys(reversed(chain)))[::-1]
+
+    base = f"/usr/lib/modules/{kernel.release}"
+    for path in paths.values():
+        cpio.copy(f"{base}/{path.name}", path)
+    cpio.text(f"{base}/modules.dep", "".join(
+        f"{name}.ko:{''.join(f' {item}.ko' for item in needs(name))}\n" for name in paths))
+
+
+def add_programs(cpio: Cpio, out: Path, tests: list[Path]) -> None:
+    """Lay the build over the sources, so that tests find both by relative paths."""
+    for name in ("bin", "lib", "libexec", "examples", "selftests/tools", "selftests/bench"):
+        cpio.tree(f"/usr/local/{name}", out / name, lambda path: path.suffix != ".a")
+    for area in (ROOT / "selftests").iterdir():
+        if area.name not in ("vm", "sim", "host"):
+            cpio.tree(f"/usr/local/selftests/{area.name}", area,
+                      lambda path: path.suffix not in (".c", ".h"))
+    cpio.tree("/usr/local/Documentation", ROOT / "Documentation")
+    for program in (test.with_suffix("") for test in tests if test.suffix == ".c"):
+        cpio.copy(f"/usr/local/{program}", out / program)
+
+
+def job(guest: Guest, settings: dict[str, str], environment: dict[str, str]) -> str:
+    lines = [f"{name}={shlex.quote(value)}" for name, value in settings.items()]
+    lines += [f"export {name}={shlex.quote(value)}" for name, value in environment.items()]
+    return "\n".join([*lines, f"set -- {shlex.join(guest.command or ['sh'])}", ""])
+
+
+def write(file: BinaryIO, guest: Guest, kernel: Kernel, tests: list[Path],
+          settings: dict[str, str], environment: dict[str, str]) -> None:
+    """Build what is stale and write the whole initramfs. The settings are for /init."""
+    programs = build.guest_programs(guest, tests)
+    modules = build.modules(guest, kernel)
+    for path in layers(guest):
+        with path.open("rb") as part:
+            shutil.copyfileobj(part, file)
+    cpio = Cpio(file)
+    add_skeleton(cpio)
+    add_modules(cpio, kernel, modules)
+    add_programs(cpio, programs, tests)
+    if any(name.startswith("python3") for name in guest.extras):
+        environment = environment | {"KERNEL_TOOLS": "/usr/src/kernel-tools"}
+        cpio.tree(environment["KERNEL_TOOLS"], assets.kernel_tools())
+    if guest.copy:
+        cpio.tree("/mnt", guest.copy)
+    cpio.text("/usr/lib/rig/job", job(guest, settings, environment))
+    cpio.finish()
+    file.flush()
