@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <asm/cputable.h>
+#include <asm/cpu_has_feature.h>
+
+#include "../arch.h"
+
+/* The only events of PMC6 and PMC5. Both count while the run latch is set. */
+#define PM_RUN_CYC 0x600f4
+#define PM_RUN_INST_CMPL 0x500fa
+
+/*
+ * On POWER8 and POWER9 the generic pair would take two of the four programmable counters. From
+ * POWER10 on it means these same two codes.
+ */
+bool pmucnt_arch_tune(struct perf_event_attr *attr, bool isolated)
+{
+	if (!cpu_has_feature(CPU_FTR_ARCH_207S) || attr->exclude_user || attr->exclude_kernel)
+		return false;
+
+	if (pmucnt_attr_is(attr, PERF_COUNT_HW_CPU_CYCLES))
+		attr->config = PM_RUN_CYC;
+	else if (pmucnt_attr_is(attr, PERF_COUNT_HW_INSTRUCTIONS))
+		attr->config = PM_RUN_INST_CMPL;
+	else
+		return false;
+
+	attr->type = PERF_TYPE_RAW;
+	return true;
+}
+
+/* The idle loop clears the run latch. */
+u32 pmucnt_arch_idle_flags(const struct perf_event_attr *attr)
+{
+	if (attr->type == PERF_TYPE_RAW && attr->config == PM_RUN_CYC)
+		return PMUCNT_CPUINFO_IDLE_STOPS;
+	return 0;
+}

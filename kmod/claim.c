@@ -1,0 +1,365 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Claiming counters from the perf core, and giving them back.
+ *
+ * One worker makes the perf events match what is wanted. Leases, hotplug and suspend only change
+ * what is wanted and kick it. It has to be a worker: perf checks the rights of the creating task,
+ * and a software event can take cpus_read_lock(), which would deadlock in a hotplug callback. So
+ * the callbacks never wait for it, nor take pmucnt_events_lock.
+ */
+#include <linux/cpu.h>
+#include <linux/cpuhotplug.h>
+#include <linux/suspend.h>
+#include <linux/workqueue.h>
+
+#include "arch.h"
+#include "counter.h"
+
+/* How often a starved counter is retried while nobody reads, and at most while somebody does. */
+#define RETRY_IDLE_JIFFIES HZ
+#define RETRY_READ_JIFFIES (HZ / 10)
+
+static void claim_work_fn(struct work_struct *work);
+static void retry_work_fn(struct work_struct *work);
+
+static DECLARE_WORK(claim_work, claim_work_fn);
+static DECLARE_DEFERRABLE_WORK(retry_work, retry_work_fn);
+static struct workqueue_struct *claim_wq __ro_after_init;
+static enum cpuhp_state hotplug_state __ro_after_init;
+
+/* Kicks so far, and how many of them the worker has answered. */
+static atomic_t nr_kicks;
+static atomic_t nr_answered;
+static unsigned long last_retry;
+
+/* Under pmucnt_events_lock. */
+static bool suspended;
+
+static const struct pmucnt_ev_encoding *find_encoding(const struct pmucnt_ev_desc *desc,
+						      const char *core_type)
+{
+	unsigned int i;
+
+	for (i = 0; i < desc->nr_encodings; i++) {
+		if (!strcmp(desc->encodings[i].core_type, core_type))
+			return &desc->encodings[i];
+	}
+	/* The one for any type, if there is one, sorts first. */
+	return desc->encodings[0].core_type[0] ? NULL : &desc->encodings[0];
+}
+
+/* Whether creation may succeed later, as opposed to the PMU not knowing the event. */
+static bool is_transient(const struct perf_event *perf)
+{
+	const long err = PTR_ERR_OR_ZERO(perf);
+
+	return err == -ENOMEM || err == -EBUSY || err == -ENOSPC || err == -EAGAIN;
+}
+
+/* Apple's PMU, and any that KVM may hand to a guest whole, refuse to count guests. */
+static struct perf_event *create_with_guests_if_possible(struct perf_event_attr attr,
+							 unsigned int cpu)
+{
+	struct perf_event *perf = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	const long err = PTR_ERR_OR_ZERO(perf);
+
+	if (err == -EOPNOTSUPP || err == -EINVAL || err == -EBUSY) {
+		attr.exclude_guest = 1;
+		perf = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+		if (IS_ERR(perf) && err == -EBUSY)
+			return ERR_PTR(err);
+	}
+	return perf;
+}
+
+static struct perf_event *create_perf_event(const struct pmucnt_event *event, unsigned int cpu)
+{
+	const struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
+	const struct pmucnt_ev_encoding *const enc = find_encoding(&event->desc, pc->core_type);
+	struct perf_event_attr attr = { .size = sizeof(attr), .pinned = 1 };
+	struct perf_event_attr tuned;
+	struct perf_event *perf;
+
+	if (!enc)
+		return ERR_PTR(-ENOENT);
+
+	attr.type = enc->type == PERF_TYPE_RAW && pc->core_type[0] ? pc->pmu_type : enc->type;
+	attr.config = enc->config;
+	attr.exclude_user = !!(event->desc.flags & PMUCNT_EV_KERNEL_ONLY);
+	attr.exclude_kernel = !!(event->desc.flags & PMUCNT_EV_USER_ONLY);
+	attr.exclude_hv = attr.exclude_user || attr.exclude_kernel;
+
+	tuned = attr;
+	if (enc->type != PERF_TYPE_SOFTWARE &&
+	    pmucnt_arch_tune(&tuned, cpumask_test_cpu(cpu, &pmucnt_isolated_cpus))) {
+		perf = create_with_guests_if_possible(tuned, cpu);
+		if (!IS_ERR(perf) || is_transient(perf))
+			return perf;
+	}
+	return create_with_guests_if_possible(attr, cpu);
+}
+
+/* The PMU that took a CPU's cycles event is that CPU's core PMU. */
+static void learn_core_type(unsigned int cpu, const struct perf_event *cycles)
+{
+	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
+	u32 flags = pmucnt_arch_idle_flags(&cycles->attr);
+
+	if (!cycles->attr.exclude_guest)
+		flags |= PMUCNT_CPUINFO_GUESTS;
+
+	raw_spin_lock_irq(&pc->lock);
+	pc->flags = flags;
+	pc->pmu_type = cycles->pmu->type;
+	strscpy_pad(pc->core_type, cycles->pmu->name ?: "cpu", sizeof(pc->core_type));
+	raw_spin_unlock_irq(&pc->lock);
+}
+
+/*
+ * Pinned events win counters in the order of their creation, and other encodings depend on the core
+ * type that cycles reveal. So no hardware event overtakes a cycles event that is still to come.
+ */
+static bool waits_for_cycles(const struct pmucnt_event *event, unsigned int cpu)
+{
+	const struct pmucnt_event *const first = pmucnt_default_events[0];
+	const struct pmucnt_counter *const cycles = per_cpu_ptr(first->counters, cpu);
+
+	return event != first && event->desc.encodings[0].type != PERF_TYPE_SOFTWARE &&
+	       !cycles->perf && READ_ONCE(cycles->value.state) != PMUCNT_CTR_STATE_UNSUPPORTED;
+}
+
+static void claim(const struct pmucnt_event *event, unsigned int cpu, unsigned int epoch)
+{
+	struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
+	struct perf_event *perf;
+
+	perf = waits_for_cycles(event, cpu) ? ERR_PTR(-EAGAIN) : create_perf_event(event, cpu);
+	counter->epoch = epoch;
+
+	if (is_transient(perf)) {
+		pmucnt_counter_set_reason(counter, cpu, epoch, PMUCNT_CTR_STATE_STARVED);
+		WRITE_ONCE(pmucnt_starved, true);
+	} else if (IS_ERR(perf)) {
+		pmucnt_counter_set_reason(counter, cpu, epoch, PMUCNT_CTR_STATE_UNSUPPORTED);
+	} else {
+		if (event->id == PMUCNT_EV_ID_CYCLES)
+			learn_core_type(cpu, perf);
+		counter->perf = perf;
+		pmucnt_counter_attach(counter, cpu);
+	}
+}
+
+static void release(struct pmucnt_counter *counter, unsigned int cpu)
+{
+	pmucnt_counter_detach(counter, cpu);
+	perf_event_release_kernel(counter->perf);
+	counter->perf = NULL;
+}
+
+static void reconcile(const struct pmucnt_event *event, unsigned int cpu, bool may_retry)
+{
+	struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
+	const unsigned int epoch = READ_ONCE(per_cpu(pmucnt_cpus, cpu).epoch);
+	const bool online = pmucnt_epoch_is_online(epoch) && !suspended;
+	const bool wanted = online && counter->users && cpumask_test_cpu(cpu, &pmucnt_counted_cpus);
+	const u32 state = READ_ONCE(counter->value.state);
+
+	if (counter->perf && (!wanted || counter->epoch != epoch))
+		release(counter, cpu);
+
+	if (!wanted) {
+		pmucnt_counter_set_reason(counter, cpu, epoch,
+					  online ? PMUCNT_CTR_STATE_EXCLUDED :
+						   PMUCNT_CTR_STATE_OFFLINE);
+	} else if (!counter->perf) {
+		if (state != PMUCNT_CTR_STATE_UNSUPPORTED || counter->epoch != epoch)
+			claim(event, cpu, epoch);
+	} else if (state == PMUCNT_CTR_STATE_STARVED && may_retry) {
+		/* A pinned event that found no counter stays in error until it is enabled. */
+		perf_event_enable(counter->perf);
+		pmucnt_counter_attach(counter, cpu);
+	}
+}
+
+static void reconcile_cpu(unsigned int cpu)
+{
+	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
+	const bool may_retry = !cpumask_test_cpu(cpu, &pmucnt_isolated_cpus) ||
+			       READ_ONCE(pc->named);
+	const struct pmucnt_event *event;
+
+	WRITE_ONCE(pc->named, false);
+
+	/* Give back first, so that what is freed can serve an older event in the same pass. */
+	list_for_each_entry(event, &pmucnt_events, node) {
+		if (!per_cpu_ptr(event->counters, cpu)->users)
+			reconcile(event, cpu, may_retry);
+	}
+	list_for_each_entry(event, &pmucnt_events, node) {
+		if (per_cpu_ptr(event->counters, cpu)->users)
+			reconcile(event, cpu, may_retry);
+	}
+}
+
+static void claim_work_fn(struct work_struct *work)
+{
+	const int kicks = atomic_read_acquire(&nr_kicks);
+	struct pmucnt_event *event, *next;
+	unsigned int cpu;
+
+	mutex_lock(&pmucnt_events_lock);
+	WRITE_ONCE(pmucnt_starved, false);
+	for_each_possible_cpu(cpu) {
+		reconcile_cpu(cpu);
+		cond_resched();
+	}
+	list_for_each_entry_safe(event, next, &pmucnt_events, node) {
+		if (!event->refs)
+			pmucnt_event_free(event);
+	}
+	if (READ_ONCE(pmucnt_starved))
+		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES);
+	mutex_unlock(&pmucnt_events_lock);
+
+	WRITE_ONCE(last_retry, jiffies);
+	atomic_set_release(&nr_answered, kicks);
+}
+
+static void retry_work_fn(struct work_struct *work)
+{
+	pmucnt_claim_kick();
+}
+
+/* Has the worker look at what is wanted. Does not sleep. */
+void pmucnt_claim_kick(void)
+{
+	atomic_inc(&nr_kicks);
+	queue_work(claim_wq, &claim_work);
+}
+
+/* For readers, once pmucnt_starved is set: on an idle machine the deferrable retry may be far off. */
+void pmucnt_claim_retry(void)
+{
+	if (time_after(jiffies, READ_ONCE(last_retry) + RETRY_READ_JIFFIES))
+		pmucnt_claim_kick();
+	else
+		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES);
+}
+
+/* Waits until earlier kicks are answered. Not from the sampler, nor under any lock but a file's. */
+void pmucnt_claim_wait(void)
+{
+	if (likely(atomic_read_acquire(&nr_answered) == atomic_read(&nr_kicks)))
+		return;
+
+	/* Whoever kicked may not have queued the work yet. */
+	queue_work(claim_wq, &claim_work);
+	flush_work(&claim_work);
+}
+
+static int cpu_came(unsigned int cpu)
+{
+	pmucnt_cpu_set_online(cpu);
+	pmucnt_claim_kick();
+	return 0;
+}
+
+static int cpu_going(unsigned int cpu)
+{
+	pmucnt_cpu_set_offline();
+	pmucnt_claim_kick();
+	return 0;
+}
+
+static void set_suspended(bool value)
+{
+	mutex_lock(&pmucnt_events_lock);
+	suspended = value;
+	mutex_unlock(&pmucnt_events_lock);
+
+	pmucnt_claim_kick();
+	pmucnt_claim_wait();
+}
+
+/* The boot CPU stays online through a suspend, but its counters may lose power and jump. */
+static int pm_event(struct notifier_block *block, unsigned long action, void *unused)
+{
+	switch (action) {
+	case PM_SUSPEND_PREPARE:
+	case PM_HIBERNATION_PREPARE:
+	case PM_RESTORE_PREPARE:
+		set_suspended(true);
+		return NOTIFY_OK;
+	case PM_POST_SUSPEND:
+	case PM_POST_HIBERNATION:
+	case PM_POST_RESTORE:
+		set_suspended(false);
+		return NOTIFY_OK;
+	default:
+		return NOTIFY_DONE;
+	}
+}
+
+static struct notifier_block pm_block = { .notifier_call = pm_event };
+
+/* Without calls, since running the callback on each CPU would disturb the isolated ones. */
+static int __init hotplug_init(void)
+{
+	unsigned int cpu;
+	int ret;
+
+	cpus_read_lock();
+	ret = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "pmucnt:online", cpu_came,
+						   cpu_going);
+	if (ret >= 0) {
+		hotplug_state = ret;
+		for_each_online_cpu(cpu)
+			pmucnt_cpu_set_online(cpu);
+	}
+	cpus_read_unlock();
+
+	return min(ret, 0);
+}
+
+int __init pmucnt_claim_init(void)
+{
+	int err;
+
+	/* Unbound, which keeps it off isolated CPUs and lets it run while CPUs come and go. */
+	claim_wq = alloc_ordered_workqueue("pmucnt_claim", 0);
+	if (!claim_wq)
+		return -ENOMEM;
+
+	err = hotplug_init();
+	if (err)
+		goto err_wq;
+
+	err = register_pm_notifier(&pm_block);
+	if (err)
+		goto err_hotplug;
+
+	return 0;
+
+err_hotplug:
+	cpuhp_remove_state_nocalls(hotplug_state);
+err_wq:
+	destroy_workqueue(claim_wq);
+	return err;
+}
+
+/* Every reader is gone by now, so only the default events are left. */
+void pmucnt_claim_exit(void)
+{
+	unregister_pm_notifier(&pm_block);
+
+	/* Detaching relies on the hotplug callbacks, so they go after the counters. */
+	pmucnt_events_put_defaults();
+	pmucnt_claim_kick();
+	pmucnt_claim_wait();
+	cpuhp_remove_state_nocalls(hotplug_state);
+
+	/* With no event nothing is starved, so the worker won't arm this again. */
+	flush_work(&claim_work);
+	cancel_delayed_work_sync(&retry_work);
+	destroy_workqueue(claim_wq);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every difference between supported kernels, under the newest kernel's name. See probes.c. */
+#ifndef PMUCNT_COMPAT_H
+#define PMUCNT_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/sched/isolation.h>
+
+#include "probes.h"
+
+/* PERF_COUNT_SW_CGROUP_SWITCHES (5.13). An older kernel refuses it, which reads as unsupported. */
+#define PMUCNT_SW_CGROUP_SWITCHES 11
+
+#ifndef HAVE_HK_TYPE /* 5.18 */
+#define HK_TYPE_DOMAIN HK_FLAG_DOMAIN
+#define HK_TYPE_TICK HK_FLAG_TICK
+#endif
+
+#ifndef HAVE_VM_FLAGS_CLEAR /* 6.3 */
+static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP /* 6.13 */
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#endif /* PMUCNT_COMPAT_H */

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Events, their counters on each CPU, and the worker that claims those from the perf core. */
+#ifndef PMUCNT_COUNTER_H
+#define PMUCNT_COUNTER_H
+
+#include <linux/cpumask.h>
+#include <linux/list.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/pmucnt.h>
+#include <linux/spinlock.h>
+
+#define PMUCNT_MAX_EVENTS 32
+
+struct perf_event;
+
+/**
+ * struct pmucnt_counter - one event on one CPU
+ * @node: in &pmucnt_cpu.counters
+ * @live: what a sample reads: @perf while it is attached, else NULL
+ * @value: as of &pmucnt_cpu.time_ns
+ * @coarse: as of &pmucnt_cpu.coarse_time_ns
+ * @raw: perf's count at the last sample
+ * @perf_lag_ns: @value's running time less perf's own, when counting last began
+ * @counting: @live was on the PMU at the last sample
+ * @perf: the perf event, which only the worker creates and releases
+ * @epoch: &pmucnt_cpu.epoch when the worker last tried to create @perf
+ * @users: the leases that cover this CPU
+ *
+ * &pmucnt_cpu.lock guards the fields down to @counting, and pmucnt_events_lock the rest.
+ */
+struct pmucnt_counter {
+	struct list_head node;
+	struct perf_event *live;
+	struct pmucnt_rec_value value;
+	struct pmucnt_rec_value coarse;
+	u64 raw;
+	s64 perf_lag_ns;
+	bool counting;
+
+	struct perf_event *perf;
+	unsigned int epoch;
+	unsigned int users;
+};
+
+/**
+ * struct pmucnt_cpu - a CPU's latest sample
+ * @lock: guards the fields down to @core_type. Any CPU may take it, but only this one may read a
+ *	live counter.
+ * @epoch: advances when the CPU comes or goes, which kills its perf events; odd while it is online
+ * @counters: one for each event
+ * @nr_live: how many of them are attached
+ * @time_ns: time of the latest sample, which covers all of @counters
+ * @coarse_time_ns: time of the sample that readers without CAP_PERFMON see
+ * @next_slot_ns: the end of its 10 ms slot; no earlier sample may replace it
+ * @nr_samples: how often the counters have been read
+ * @flags: the PMUCNT_CPUINFO_* flags that follow from how cycles are counted
+ * @pmu_type: perf's type for the core PMU, valid if there is a @core_type
+ * @core_type: the core PMU's name. Only the worker writes this and the two before it.
+ * @idle: it has published a sample on going idle, and is idle still; written only by this CPU
+ * @named: it is isolated, and a request has interrupted it since the worker last did
+ */
+struct pmucnt_cpu {
+	raw_spinlock_t lock;
+	unsigned int epoch;
+	struct list_head counters;
+	unsigned int nr_live;
+	u64 time_ns;
+	u64 coarse_time_ns;
+	u64 next_slot_ns;
+	u64 nr_samples;
+	u32 flags;
+	int pmu_type;
+	char core_type[PMUCNT_CORE_TYPE_SIZE];
+
+	bool idle;
+	bool named;
+};
+
+/**
+ * struct pmucnt_event - something that is counted
+ * @node: in pmucnt_events
+ * @refs: holders, under pmucnt_events_lock; the worker frees the event when there are none
+ * @id: never reused
+ * @counters: its counter on each possible CPU
+ * @desc: with its encodings sorted and all unused bytes zero, so that it compares as memory
+ */
+struct pmucnt_event {
+	struct list_head node;
+	unsigned int refs;
+	u64 id;
+	struct pmucnt_counter __percpu *counters;
+	struct pmucnt_ev_desc desc;
+};
+
+/* counter.c */
+DECLARE_PER_CPU_ALIGNED(struct pmucnt_cpu, pmucnt_cpus);
+extern struct cpumask pmucnt_counted_cpus;
+extern struct cpumask pmucnt_isolated_cpus;
+extern struct cpumask pmucnt_ordinary_cpus;
+extern struct cpumask pmucnt_live_cpus;
+extern bool pmucnt_starved;
+
+static inline bool pmucnt_epoch_is_online(unsigned int epoch)
+{
+	return epoch & 1;
+}
+
+int pmucnt_cpus_init(const char *list);
+bool pmucnt_cpu_describe_next(unsigned int cpu, bool privileged, struct pmucnt_ioc_cpu *info);
+void pmucnt_cpu_sample(void *unused);
+void pmucnt_cpu_set_online(unsigned int cpu);
+void pmucnt_cpu_set_offline(void);
+void pmucnt_counter_add(struct pmucnt_counter *counter, unsigned int cpu);
+void pmucnt_counter_remove(struct pmucnt_counter *counter, unsigned int cpu);
+void pmucnt_counter_attach(struct pmucnt_counter *counter, unsigned int cpu);
+void pmucnt_counter_detach(struct pmucnt_counter *counter, unsigned int cpu);
+void pmucnt_counter_set_reason(struct pmucnt_counter *counter, unsigned int cpu, unsigned int epoch,
+			       enum pmucnt_ctr_state state);
+
+/* event.c */
+extern struct mutex pmucnt_events_lock;
+extern struct list_head pmucnt_events;
+extern struct pmucnt_event *pmucnt_default_events[PMUCNT_MAX_EVENTS];
+extern unsigned int pmucnt_nr_default_events;
+
+int pmucnt_event_add_default(struct pmucnt_ev_desc *desc);
+void pmucnt_events_put_defaults(void);
+struct pmucnt_event *pmucnt_event_get_by_desc(struct pmucnt_ev_desc *desc, const char **why);
+struct pmucnt_event *pmucnt_event_get_by_id(u64 id, bool privileged);
+void pmucnt_event_put(struct pmucnt_event *event);
+void pmucnt_event_lease(struct pmucnt_event *event, const struct cpumask *cpus);
+void pmucnt_event_unlease(struct pmucnt_event *event, const struct cpumask *cpus);
+void pmucnt_event_free(struct pmucnt_event *event);
+u64 pmucnt_event_describe_next(u64 id, bool privileged, struct pmucnt_ev_desc *desc);
+
+/* event_names.c */
+int pmucnt_events_add_named(const char *list);
+
+/* claim.c */
+int pmucnt_claim_init(void);
+void pmucnt_claim_exit(void);
+void pmucnt_claim_kick(void);
+void pmucnt_claim_retry(void);
+void pmucnt_claim_wait(void);
+
+/* idle.c */
+int pmucnt_idle_get(void);
+void pmucnt_idle_put(void);
+
+#endif /* PMUCNT_COUNTER_H */

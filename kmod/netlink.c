@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The generic netlink family, and its operations that only answer. */
+#include <linux/mm.h>
+#include <linux/module.h>
+
+#include "netlink.h"
+
+/**
+ * struct dump - the state of a dump, kept in its callback
+ * @record: the snapshot being sent
+ * @why: the reason for @err
+ * @cursor: the CPU, event id or part to send next
+ * @err: what was wrong with the request
+ * @privileged: as the reader was when it asked; the dump goes on in whoever receives it
+ */
+struct dump {
+	struct pmucnt_rec_header *record;
+	const char *why;
+	u64 cursor;
+	int err;
+	bool privileged;
+};
+
+/* Adds the attributes for the cursor and advances it. Returns -ENOENT at the end. */
+typedef int dump_put_fn(struct sk_buff *skb, struct dump *dump);
+
+static struct dump *to_dump(struct netlink_callback *cb)
+{
+	BUILD_BUG_ON(sizeof(struct dump) > sizeof(cb->ctx));
+	return (struct dump *)cb->ctx;
+}
+
+static int put_info(struct sk_buff *skb, const struct pmucnt_reader *reader)
+{
+	struct pmucnt_ioc_info info;
+
+	pmucnt_describe(reader, &info);
+	if (nla_put_u32(skb, PMUCNT_A_INFO_FLAGS, info.flags) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_INFO_INSTANCE, info.instance) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_INFO_MIN_INTERVAL_NS, info.min_interval_ns) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_INFO_MAX_INTERVAL_NS, info.max_interval_ns) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_INFO_MAX_USER_BYTES, info.max_user_bytes) ||
+	    nla_put_u32(skb, PMUCNT_A_INFO_NR_CPU_IDS, info.nr_cpu_ids) ||
+	    nla_put_u32(skb, PMUCNT_A_INFO_NR_DEFAULT_EVENTS, info.nr_default_events) ||
+	    nla_put_u32(skb, PMUCNT_A_INFO_MAX_EVENTS, info.max_events) ||
+	    nla_put_u32(skb, PMUCNT_A_INFO_MAX_USER_SUBSCRIPTIONS, info.max_user_subscriptions) ||
+	    nla_put_u32(skb, PMUCNT_A_INFO_NR_SUBSCRIPTIONS, info.nr_subscriptions) ||
+	    nla_put_u32(skb, PMUCNT_A_INFO_REQUEST_FLAGS, info.request_flags))
+		return -EMSGSIZE;
+
+	return 0;
+}
+
+static int info_get(struct sk_buff *request, struct genl_info *info)
+{
+	struct pmucnt_reader reader;
+	const int err = pmucnt_nl_check_access(request, &reader, info->extack);
+	struct sk_buff *skb;
+	void *header;
+
+	if (err)
+		return err;
+
+	skb = genlmsg_new(PMUCNT_A_INFO_MAX * nla_total_size(sizeof(u64)), GFP_KERNEL);
+	if (!skb)
+		return -ENOMEM;
+
+	header = genlmsg_put_reply(skb, info, &pmucnt_family, 0, PMUCNT_CMD_INFO_GET);
+	if (!header || put_info(skb, &reader)) {
+		nlmsg_free(skb);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return genlmsg_reply(skb, info);
+}
+
+static int dump_start(struct netlink_callback *cb)
+{
+	struct pmucnt_reader reader;
+	const int err = pmucnt_nl_check_access(cb->skb, &reader, cb->extack);
+
+	if (!err)
+		to_dump(cb)->privileged = reader.privileged;
+	return err;
+}
+
+/* Fills @skb with as many messages as fit. */
+static int dump_messages(struct sk_buff *skb, struct netlink_callback *cb, u8 cmd, dump_put_fn *put)
+{
+	int err;
+
+	do {
+		void *const header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid,
+						 cb->nlh->nlmsg_seq, &pmucnt_family, NLM_F_MULTI,
+						 cmd);
+
+		err = header ? put(skb, to_dump(cb)) : -EMSGSIZE;
+		if (err)
+			genlmsg_cancel(skb, header);
+		else
+			genlmsg_end(skb, header);
+	} while (!err);
+
+	return err == -ENOENT ? 0 : (int)skb->len ?: err;
+}
+
+static int put_next_cpu(struct sk_buff *skb, struct dump *dump)
+{
+	struct pmucnt_ioc_cpu cpu;
+
+	if (!pmucnt_cpu_describe_next(dump->cursor, dump->privileged, &cpu))
+		return -ENOENT;
+
+	if (nla_put_u32(skb, PMUCNT_A_CPUINFO_CPU, cpu.cpu) ||
+	    nla_put_u32(skb, PMUCNT_A_CPUINFO_FLAGS, cpu.flags) ||
+	    (cpu.core_type[0] && nla_put_string(skb, PMUCNT_A_CPUINFO_CORE_TYPE, cpu.core_type)) ||
+	    (dump->privileged &&
+	     pmucnt_nla_put_u64(skb, PMUCNT_A_CPUINFO_NR_SAMPLES, cpu.nr_samples)))
+		return -EMSGSIZE;
+
+	dump->cursor = cpu.cpu + 1;
+	return 0;
+}
+
+static int cpu_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return dump_messages(skb, cb, PMUCNT_CMD_CPU_GET, put_next_cpu);
+}
+
+static int put_encoding(struct sk_buff *skb, const struct pmucnt_ev_encoding *enc)
+{
+	struct nlattr *const nest = nla_nest_start(skb, PMUCNT_A_EVENT_ENCODING);
+
+	if (!nest ||
+	    (enc->core_type[0] &&
+	     nla_put_string(skb, PMUCNT_A_ENCODING_CORE_TYPE, enc->core_type)) ||
+	    nla_put_u32(skb, PMUCNT_A_ENCODING_TYPE, enc->type) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_ENCODING_CONFIG, enc->config))
+		return -EMSGSIZE;
+
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_next_event(struct sk_buff *skb, struct dump *dump)
+{
+	struct pmucnt_ev_desc desc;
+	const u64 id = pmucnt_event_describe_next(dump->cursor, dump->privileged, &desc);
+	unsigned int i;
+
+	if (!id)
+		return -ENOENT;
+
+	if (pmucnt_nla_put_u64(skb, PMUCNT_A_EVENT_ID, id) ||
+	    nla_put_string(skb, PMUCNT_A_EVENT_NAME, desc.name) ||
+	    nla_put_u32(skb, PMUCNT_A_EVENT_FLAGS, desc.flags))
+		return -EMSGSIZE;
+
+	for (i = 0; i < desc.nr_encodings; i++) {
+		if (put_encoding(skb, &desc.encodings[i]))
+			return -EMSGSIZE;
+	}
+	dump->cursor = id + 1;
+	return 0;
+}
+
+static int event_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return dump_messages(skb, cb, PMUCNT_CMD_EVENT_GET, put_next_event);
+}
+
+/* A bad request is reported by snapshot_dump(), where every kernel can pass on the reason. */
+static int snapshot_start(struct netlink_callback *cb)
+{
+	struct dump *const dump = to_dump(cb);
+	struct pmucnt_reader reader;
+	struct pmucnt_request req;
+	int err;
+
+	err = pmucnt_nl_check_access(cb->skb, &reader, cb->extack);
+	if (err)
+		return err;
+
+	err = pmucnt_request_init(&req, &reader);
+	if (err)
+		return err;
+
+	dump->err = pmucnt_nl_parse_request(&req, cb->nlh, false, &dump->why);
+	if (!dump->err)
+		dump->record = pmucnt_record_new(&req);
+	pmucnt_request_destroy(&req);
+
+	return dump->err || dump->record ? 0 : -ENOMEM;
+}
+
+static int put_next_part(struct sk_buff *skb, struct dump *dump)
+{
+	const struct pmucnt_rec_header *const rec = dump->record;
+	int err;
+
+	if (dump->cursor == pmucnt_nl_nr_parts(rec->nr_cpus, rec->nr_events))
+		return -ENOENT;
+
+	err = pmucnt_nl_put_part(skb, rec, dump->cursor, 0);
+	if (!err)
+		dump->cursor++;
+	return err;
+}
+
+static int snapshot_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	const struct dump *const dump = to_dump(cb);
+
+	if (dump->err)
+		return pmucnt_nl_fail(cb->extack, dump->err, dump->why);
+
+	return dump_messages(skb, cb, PMUCNT_CMD_SNAPSHOT_GET, put_next_part);
+}
+
+static int snapshot_done(struct netlink_callback *cb)
+{
+	kvfree(to_dump(cb)->record);
+	return 0;
+}
+
+static const struct nla_policy unsubscribe_policy[PMUCNT_A_MSG_SUBSCRIPTION + 1] = {
+	[PMUCNT_A_MSG_SUBSCRIPTION] = { .type = NLA_U32 },
+};
+
+/* No GENL_ADMIN_PERM: each operation applies the module's own rules. */
+static const struct genl_ops ops[] = {
+	{
+		.cmd = PMUCNT_CMD_INFO_GET,
+		.doit = info_get,
+	},
+	{
+		.cmd = PMUCNT_CMD_CPU_GET,
+		.start = dump_start,
+		.dumpit = cpu_dump,
+	},
+	{
+		.cmd = PMUCNT_CMD_EVENT_GET,
+		.start = dump_start,
+		.dumpit = event_dump,
+	},
+	{
+		.cmd = PMUCNT_CMD_SNAPSHOT_GET,
+		.start = snapshot_start,
+		.dumpit = snapshot_dump,
+		.done = snapshot_done,
+		.policy = pmucnt_nl_snapshot_policy,
+		.maxattr = ARRAY_SIZE(pmucnt_nl_snapshot_policy) - 1,
+	},
+	{
+		.cmd = PMUCNT_CMD_SUBSCRIBE,
+		.doit = pmucnt_nl_subscribe,
+		.policy = pmucnt_nl_subscribe_policy,
+		.maxattr = ARRAY_SIZE(pmucnt_nl_subscribe_policy) - 1,
+	},
+	{
+		.cmd = PMUCNT_CMD_UNSUBSCRIBE,
+		.doit = pmucnt_nl_unsubscribe,
+		.policy = unsubscribe_policy,
+		.maxattr = ARRAY_SIZE(unsubscribe_policy) - 1,
+	},
+};
+
+struct genl_family pmucnt_family __ro_after_init = {
+	.name = PMUCNT_FAMILY_NAME,
+	.version = PMUCNT_FAMILY_VERSION,
+	.module = THIS_MODULE,
+	.parallel_ops = true,
+	.ops = ops,
+	.n_ops = ARRAY_SIZE(ops),
+};
+
+int __init pmucnt_netlink_init(void)
+{
+	int err = pmucnt_nl_subs_init();
+
+	if (err)
+		return err;
+
+	err = genl_register_family(&pmucnt_family);
+	if (err)
+		pmucnt_nl_subs_exit();
+	return err;
+}
+
+void pmucnt_netlink_exit(void)
+{
+	/* This waits for requests under way, so no subscription can begin after it. */
+	genl_unregister_family(&pmucnt_family);
+	pmucnt_nl_subs_exit();
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A record as netlink attributes, in parts that each hold whole CPUs and stand alone. */
+#include "netlink.h"
+
+/* With its headers and the socket buffer's own, a part fits in 4 KiB, and in any dump's buffer. */
+#define PART_MAX_ATTRS 3200
+
+#define U32_SIZE (NLA_HDRLEN + sizeof(u32))
+#define U64_SIZE (NLA_HDRLEN + sizeof(u64))
+#define PART_HEAD_SIZE (3 * U32_SIZE + 6 * U64_SIZE + NLA_HDRLEN)
+#define CPU_HEAD_SIZE (NLA_HDRLEN + 2 * U32_SIZE + U64_SIZE)
+#define VALUE_SIZE (NLA_HDRLEN + U32_SIZE + 3 * U64_SIZE)
+
+static_assert(PART_HEAD_SIZE + CPU_HEAD_SIZE + PMUCNT_MAX_EVENTS * VALUE_SIZE <= PART_MAX_ATTRS);
+static_assert(NLMSG_HDRLEN + GENL_HDRLEN + PART_MAX_ATTRS <= PMUCNT_MAX_MESSAGE_SIZE);
+
+static size_t cpu_size(unsigned int nr_events)
+{
+	return CPU_HEAD_SIZE + nr_events * VALUE_SIZE;
+}
+
+static unsigned int cpus_per_part(unsigned int nr_events)
+{
+	return (PART_MAX_ATTRS - PART_HEAD_SIZE) / cpu_size(nr_events);
+}
+
+static unsigned int cpus_in_part(unsigned int nr_cpus, unsigned int nr_events, unsigned int part)
+{
+	const unsigned int full = cpus_per_part(nr_events);
+
+	return min(full, nr_cpus - part * full);
+}
+
+unsigned int pmucnt_nl_nr_parts(unsigned int nr_cpus, unsigned int nr_events)
+{
+	return DIV_ROUND_UP(nr_cpus, cpus_per_part(nr_events));
+}
+
+/* The most bytes of attributes that a part takes. */
+size_t pmucnt_nl_part_size(unsigned int nr_cpus, unsigned int nr_events, unsigned int part)
+{
+	return PART_HEAD_SIZE + cpus_in_part(nr_cpus, nr_events, part) * cpu_size(nr_events);
+}
+
+static int put_value(struct sk_buff *skb, u64 id, const struct pmucnt_rec_value *value)
+{
+	struct nlattr *const nest = nla_nest_start(skb, PMUCNT_A_CPU_VALUE);
+
+	if (!nest || pmucnt_nla_put_u64(skb, PMUCNT_A_VALUE_EVENT_ID, id) ||
+	    nla_put_u32(skb, PMUCNT_A_VALUE_STATE, value->state) ||
+	    (value->running_ns && pmucnt_nla_put_u64(skb, PMUCNT_A_VALUE_COUNT, value->count)) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_VALUE_RUNNING_NS, value->running_ns))
+		return -EMSGSIZE;
+
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_sample(struct sk_buff *skb, const struct pmucnt_rec_header *rec,
+		      const struct pmucnt_rec_cpu *cpu)
+{
+	struct nlattr *const nest = nla_nest_start(skb, PMUCNT_A_MSG_CPU);
+	unsigned int i;
+
+	if (!nest || nla_put_u32(skb, PMUCNT_A_CPU_ID, cpu->cpu) ||
+	    (cpu->flags && nla_put_u32(skb, PMUCNT_A_CPU_FLAGS, cpu->flags)) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_CPU_TIME_NS, cpu->time_ns))
+		return -EMSGSIZE;
+
+	for (i = 0; i < rec->nr_events; i++) {
+		if (put_value(skb, pmucnt_record_ids(rec)[i], &pmucnt_record_values(cpu)[i]))
+			return -EMSGSIZE;
+	}
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_head(struct sk_buff *skb, const struct pmucnt_rec_header *rec, unsigned int part,
+		    u32 subscription)
+{
+	const bool last = part + 1 == pmucnt_nl_nr_parts(rec->nr_cpus, rec->nr_events);
+
+	if (subscription && (nla_put_u32(skb, PMUCNT_A_MSG_SUBSCRIPTION, subscription) ||
+			     pmucnt_nla_put_u64(skb, PMUCNT_A_MSG_TICK, rec->tick) ||
+			     pmucnt_nla_put_u64(skb, PMUCNT_A_MSG_LOST, rec->lost)))
+		return -EMSGSIZE;
+
+	if (pmucnt_nla_put_u64(skb, PMUCNT_A_MSG_INSTANCE, rec->instance) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_MSG_TIME_NS, rec->time_ns) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_MSG_MONOTONIC_OFFSET_NS, rec->monotonic_offset_ns) ||
+	    pmucnt_nla_put_u64(skb, PMUCNT_A_MSG_REALTIME_OFFSET_NS, rec->realtime_offset_ns) ||
+	    nla_put_u32(skb, PMUCNT_A_MSG_NR_CPUS, rec->nr_cpus) ||
+	    nla_put_u32(skb, PMUCNT_A_MSG_PART, part) ||
+	    (last && nla_put_flag(skb, PMUCNT_A_MSG_LAST)))
+		return -EMSGSIZE;
+
+	return 0;
+}
+
+/* Adds the attributes of one part to a message that the caller has begun. */
+int pmucnt_nl_put_part(struct sk_buff *skb, const struct pmucnt_rec_header *rec, unsigned int part,
+		       u32 subscription)
+{
+	const unsigned int first = part * cpus_per_part(rec->nr_events);
+	const unsigned int nr = cpus_in_part(rec->nr_cpus, rec->nr_events, part);
+	int err = put_head(skb, rec, part, subscription);
+	unsigned int i;
+
+	for (i = 0; i < nr && !err; i++)
+		err = put_sample(skb, rec, pmucnt_record_cpu(rec, first + i));
+	return err;
+}

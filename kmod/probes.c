@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Not part of the module: Kbuild defines HAVE_x in probes.h if this compiles with PROBE_x. */
+#ifdef PROBE_HK_TYPE
+#include <linux/sched.h>
+#include <linux/sched/isolation.h>
+#endif
+#ifdef PROBE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+#endif
+#ifdef PROBE_VM_FLAGS_CLEAR
+#include <linux/mm.h>
+#endif
+#include <linux/types.h>
+
+static inline void pmucnt_probe(void)
+{
+#ifdef PROBE_HK_TYPE
+	housekeeping_cpu(0, HK_TYPE_DOMAIN);
+#endif
+#ifdef PROBE_HRTIMER_SETUP
+	hrtimer_setup(NULL, NULL, CLOCK_BOOTTIME, HRTIMER_MODE_ABS);
+#endif
+#ifdef PROBE_VM_FLAGS_CLEAR
+	vm_flags_clear(NULL, VM_MAYWRITE);
+#endif
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Limits on subscriptions. They are for each user and none is global, so nobody can use them up. */
+#include <linux/slab.h>
+
+#include "reader.h"
+
+struct usage {
+	struct list_head node;
+	kuid_t user;
+	unsigned int nr_subs;
+	size_t bytes;
+};
+
+/* Guards the list and its entries. No other lock of ours is taken under it. */
+static DEFINE_MUTEX(quota_lock);
+static LIST_HEAD(usages);
+
+static struct usage *find_usage(kuid_t user)
+{
+	struct usage *usage;
+
+	list_for_each_entry(usage, &usages, node) {
+		if (uid_eq(usage->user, user))
+			return usage;
+	}
+	return NULL;
+}
+
+static int charge_locked(kuid_t user, size_t bytes, const char **why)
+{
+	struct usage *usage = find_usage(user);
+
+	if (usage && usage->nr_subs == PMUCNT_MAX_USER_SUBS) {
+		*why = "a user may have " __stringify(PMUCNT_MAX_USER_SUBS) " subscriptions";
+		return -EDQUOT;
+	}
+	if (bytes > PMUCNT_MAX_USER_BYTES - (usage ? usage->bytes : 0)) {
+		*why = "a user's subscriptions may take " __stringify(PMUCNT_MAX_USER_MIB) " MiB";
+		return -EDQUOT;
+	}
+
+	if (!usage) {
+		usage = kzalloc(sizeof(*usage), GFP_KERNEL);
+		if (!usage)
+			return -ENOMEM;
+		usage->user = user;
+		list_add(&usage->node, &usages);
+	}
+	usage->nr_subs++;
+	usage->bytes += bytes;
+	return 0;
+}
+
+/* Charges @user for one subscription of @bytes. */
+int pmucnt_quota_charge(kuid_t user, size_t bytes, const char **why)
+{
+	int err;
+
+	mutex_lock(&quota_lock);
+	err = charge_locked(user, bytes, why);
+	mutex_unlock(&quota_lock);
+
+	return err;
+}
+
+void pmucnt_quota_uncharge(kuid_t user, size_t bytes)
+{
+	struct usage *usage;
+
+	mutex_lock(&quota_lock);
+	usage = find_usage(user);
+	usage->bytes -= bytes;
+	if (!--usage->nr_subs) {
+		list_del(&usage->node);
+		kfree(usage);
+	}
+	mutex_unlock(&quota_lock);
+}
+
+/* The number of subscriptions that @reader may know of. */
+unsigned int pmucnt_quota_count(const struct pmucnt_reader *reader)
+{
+	const struct usage *usage;
+	unsigned int nr = 0;
+
+	mutex_lock(&quota_lock);
+	list_for_each_entry(usage, &usages, node) {
+		if (reader->privileged || uid_eq(usage->user, reader->user))
+			nr += usage->nr_subs;
+	}
+	mutex_unlock(&quota_lock);
+
+	return nr;
+}

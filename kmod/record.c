@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turning a request into a record, in three steps: choose the CPUs to interrupt, sample them, and
+ * copy out each CPU's latest sample. The sampler takes the middle step once for many requests.
+ */
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+#include <linux/timekeeping.h>
+
+#include "reader.h"
+
+static size_t cpus_offset(const struct pmucnt_request *req)
+{
+	return sizeof(struct pmucnt_rec_header) + req->nr_events * sizeof(u64);
+}
+
+static size_t cpu_stride(const struct pmucnt_request *req)
+{
+	return sizeof(struct pmucnt_rec_cpu) + req->nr_events * sizeof(struct pmucnt_rec_value);
+}
+
+static const struct cpumask *request_cpus(const struct pmucnt_request *req)
+{
+	return req->named ? req->cpus : cpu_present_mask;
+}
+
+static bool may_interrupt_isolated(const struct pmucnt_request *req)
+{
+	return req->named && req->privileged;
+}
+
+unsigned int pmucnt_record_max_cpus(const struct pmucnt_request *req)
+{
+	return cpumask_weight(req->named ? req->cpus : cpu_possible_mask);
+}
+
+size_t pmucnt_record_max_size(const struct pmucnt_request *req)
+{
+	return cpus_offset(req) + pmucnt_record_max_cpus(req) * cpu_stride(req);
+}
+
+/* The offsets are the kernel's own, so they change only with a suspend or a step of the clock. */
+void pmucnt_stamp_now(struct pmucnt_stamp *stamp)
+{
+	const s64 asleep_ns = ktime_mono_to_any(0, TK_OFFS_BOOT);
+
+	stamp->time_ns = ktime_get_ns() + asleep_ns;
+	stamp->monotonic_offset_ns = -asleep_ns;
+	stamp->realtime_offset_ns = ktime_mono_to_real(0) - asleep_ns;
+}
+
+/* Sets @cpus to those that have to be interrupted for @req. */
+void pmucnt_record_choose_cpus(const struct pmucnt_request *req, const struct pmucnt_stamp *stamp,
+			       struct cpumask *cpus)
+{
+	unsigned int cpu;
+
+	cpumask_and(cpus, request_cpus(req), &pmucnt_live_cpus);
+
+	if (may_interrupt_isolated(req)) {
+		for_each_cpu_and(cpu, cpus, &pmucnt_isolated_cpus)
+			WRITE_ONCE(per_cpu(pmucnt_cpus, cpu).named, true);
+	} else {
+		cpumask_and(cpus, cpus, &pmucnt_ordinary_cpus);
+	}
+
+	if (!req->privileged) {
+		const u64 slot_ns = rounddown(stamp->time_ns, PMUCNT_SLOT_NS);
+
+		for_each_cpu(cpu, cpus) {
+			if (READ_ONCE(per_cpu(pmucnt_cpus, cpu).time_ns) >= slot_ns)
+				__cpumask_clear_cpu(cpu, cpus);
+		}
+	} else if (req->flags & PMUCNT_REQ_NO_WAKE) {
+		for_each_cpu(cpu, cpus) {
+			if (READ_ONCE(per_cpu(pmucnt_cpus, cpu).idle))
+				__cpumask_clear_cpu(cpu, cpus);
+		}
+	}
+}
+
+/* The cross-call skips a CPU that has gone offline since it was chosen. */
+void pmucnt_record_sample(const struct cpumask *cpus)
+{
+	on_each_cpu_mask(cpus, pmucnt_cpu_sample, NULL, true);
+
+	if (unlikely(READ_ONCE(pmucnt_starved)))
+		pmucnt_claim_retry();
+}
+
+/*
+ * Readers without CAP_PERFMON all see the same copy of a CPU's sample, and it is replaced only by
+ * one from a later slot. That holds however many of them there are, and whatever others sample.
+ */
+static void advance_coarse(struct pmucnt_cpu *pc)
+{
+	struct pmucnt_counter *counter;
+
+	if (pc->time_ns < pc->next_slot_ns)
+		return;
+
+	list_for_each_entry(counter, &pc->counters, node)
+		counter->coarse = counter->value;
+	pc->coarse_time_ns = pc->time_ns;
+	pc->next_slot_ns = rounddown(pc->time_ns, PMUCNT_SLOT_NS) + PMUCNT_SLOT_NS;
+}
+
+static u32 why_old(const struct pmucnt_request *req, unsigned int cpu)
+{
+	if (cpumask_test_cpu(cpu, &pmucnt_isolated_cpus))
+		return may_interrupt_isolated(req) ? 0 : PMUCNT_REC_CPU_ISOLATED;
+	return req->flags & PMUCNT_REQ_NO_WAKE ? PMUCNT_REC_CPU_IDLE : 0;
+}
+
+static void fill_cpu(const struct pmucnt_request *req, u64 now, unsigned int cpu,
+		     struct pmucnt_rec_cpu *out)
+{
+	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
+	struct pmucnt_rec_value *const values = (void *)(out + 1);
+	const unsigned int nr_events = req->nr_events;
+	unsigned int i;
+
+	out->cpu = cpu;
+	out->flags = 0;
+
+	raw_spin_lock_irq(&pc->lock);
+	if (unlikely(pc->time_ns < now)) {
+		/* Where nothing counts, the values cannot have changed, and so are current. */
+		if (!pc->nr_live)
+			WRITE_ONCE(pc->time_ns, now);
+		else
+			out->flags = why_old(req, cpu);
+	}
+
+	if (likely(req->privileged)) {
+		out->time_ns = pc->time_ns;
+		for (i = 0; i < nr_events; i++)
+			values[i] = per_cpu_ptr(req->events[i]->counters, cpu)->value;
+	} else {
+		advance_coarse(pc);
+		out->time_ns = pc->coarse_time_ns;
+		for (i = 0; i < nr_events; i++)
+			values[i] = per_cpu_ptr(req->events[i]->counters, cpu)->coarse;
+	}
+	raw_spin_unlock_irq(&pc->lock);
+}
+
+/* Writes every byte of a record at @rec, which has room for pmucnt_record_max_size(). */
+void pmucnt_record_fill(const struct pmucnt_request *req, const struct pmucnt_stamp *stamp,
+			struct pmucnt_rec_header *rec)
+{
+	const size_t stride = cpu_stride(req);
+	void *out = (void *)rec + cpus_offset(req);
+	u64 *const ids = (void *)(rec + 1);
+	unsigned int nr_cpus = 0;
+	unsigned int cpu, i;
+
+	for (i = 0; i < req->nr_events; i++)
+		ids[i] = req->events[i]->id;
+
+	/* Present CPUs may change under us, but there are never more than the possible ones. */
+	for_each_cpu(cpu, request_cpus(req)) {
+		fill_cpu(req, stamp->time_ns, cpu, out);
+		out += stride;
+		nr_cpus++;
+	}
+
+	*rec = (struct pmucnt_rec_header){
+		.size = out - (void *)rec,
+		.nr_cpus = nr_cpus,
+		.nr_events = req->nr_events,
+		.ids_offset = sizeof(*rec),
+		.cpus_offset = cpus_offset(req),
+		.cpu_stride = stride,
+		.values_offset = sizeof(struct pmucnt_rec_cpu),
+		.value_stride = sizeof(struct pmucnt_rec_value),
+		.instance = pmucnt_instance,
+		.time_ns = stamp->time_ns,
+		.monotonic_offset_ns = stamp->monotonic_offset_ns,
+		.realtime_offset_ns = stamp->realtime_offset_ns,
+	};
+}
+
+/* All three steps. A CPU that has just come online is given its counters first. */
+void pmucnt_record_fresh(const struct pmucnt_request *req, struct cpumask *scratch,
+			 struct pmucnt_rec_header *rec)
+{
+	struct pmucnt_stamp stamp;
+
+	if (unlikely(READ_ONCE(pmucnt_starved)))
+		pmucnt_claim_retry();
+	pmucnt_claim_wait();
+
+	pmucnt_stamp_now(&stamp);
+	pmucnt_record_choose_cpus(req, &stamp, scratch);
+	pmucnt_record_sample(scratch);
+	pmucnt_record_fill(req, &stamp, rec);
+}
+
+/* Returns a fresh record for the caller to kvfree(), or NULL if there is no memory. */
+struct pmucnt_rec_header *pmucnt_record_new(const struct pmucnt_request *req)
+{
+	struct pmucnt_rec_header *rec;
+	cpumask_var_t scratch;
+
+	if (!zalloc_cpumask_var(&scratch, GFP_KERNEL))
+		return NULL;
+
+	rec = kvmalloc(pmucnt_record_max_size(req), GFP_KERNEL_ACCOUNT);
+	if (rec)
+		pmucnt_record_fresh(req, scratch, rec);
+
+	free_cpumask_var(scratch);
+	return rec;
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The life of a subscription. A front end calls pmucnt_sub_init(), builds the request, then calls
+ * pmucnt_sub_set_interval(), pmucnt_sub_acquire() and pmucnt_sampler_add(). Once the first has
+ * succeeded, pmucnt_sub_destroy() undoes however much was done.
+ */
+#include "reader.h"
+
+int pmucnt_sub_init(struct pmucnt_sub *sub, const struct pmucnt_reader *reader,
+		    pmucnt_deliver_fn *deliver)
+{
+	*sub = (struct pmucnt_sub){ .deliver = deliver, .user = reader->user };
+	INIT_LIST_HEAD(&sub->node);
+
+	return pmucnt_request_init(&sub->request, reader);
+}
+
+int pmucnt_sub_set_interval(struct pmucnt_sub *sub, u64 interval_ns, u64 phase_ns, const char **why)
+{
+	if (interval_ns < PMUCNT_MIN_INTERVAL_NS || interval_ns > PMUCNT_MAX_INTERVAL_NS) {
+		*why = "the interval must be between 1 ms and 24 hours";
+		return -ERANGE;
+	}
+	if (phase_ns >= interval_ns) {
+		*why = "the phase must be less than the interval";
+		return -EINVAL;
+	}
+	if (!sub->request.privileged &&
+	    (interval_ns % PMUCNT_SLOT_NS || phase_ns % PMUCNT_SLOT_NS)) {
+		*why = "without CAP_PERFMON, the interval and phase must be multiples of 10 ms";
+		return -EPERM;
+	}
+
+	sub->interval_ns = interval_ns;
+	sub->phase_ns = phase_ns;
+	return 0;
+}
+
+/* Charges for @bytes of buffers, which the caller may then allocate, and starts the counters. */
+int pmucnt_sub_acquire(struct pmucnt_sub *sub, size_t bytes, const char **why)
+{
+	const struct pmucnt_request *const req = &sub->request;
+	const size_t charge = sizeof(*sub) + bytes;
+	unsigned int i;
+	int err;
+
+	err = pmucnt_quota_charge(sub->user, charge, why);
+	if (err)
+		return err;
+
+	err = req->flags & PMUCNT_REQ_NO_WAKE ? pmucnt_idle_get() : 0;
+	if (err) {
+		pmucnt_quota_uncharge(sub->user, charge);
+		return err;
+	}
+
+	for (i = 0; i < req->nr_events; i++)
+		pmucnt_event_lease(req->events[i], pmucnt_request_lease_cpus(req));
+	pmucnt_claim_wait();
+
+	sub->charge = charge;
+	return 0;
+}
+
+/* On return the sampler has let go of @sub, and counters that only it used are free. */
+void pmucnt_sub_destroy(struct pmucnt_sub *sub)
+{
+	struct pmucnt_request *const req = &sub->request;
+	unsigned int i;
+
+	pmucnt_sampler_remove(sub);
+
+	if (sub->charge) {
+		for (i = 0; i < req->nr_events; i++)
+			pmucnt_event_unlease(req->events[i], pmucnt_request_lease_cpus(req));
+		if (req->flags & PMUCNT_REQ_NO_WAKE)
+			pmucnt_idle_put();
+		pmucnt_quota_uncharge(sub->user, sub->charge);
+	}
+
+	pmucnt_request_destroy(req);
+	pmucnt_claim_wait();
+}
+
+/* For &pmucnt_sub.deliver. */
+void pmucnt_sub_fill(const struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp,
+		     struct pmucnt_rec_header *rec)
+{
+	pmucnt_record_fill(&sub->request, stamp, rec);
+	rec->tick = sub->tick;
+	rec->lost = sub->lost;
+}
