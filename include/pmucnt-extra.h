@@ -8,5 +8,6 @@
 #include <pmucnt.h>
 #include <pmucnt/block.h>
 #include <pmucnt/recording.h>
+#include <pmucnt/vendor.h>
 
 #endif /* PMUCNT_EXTRA_H */

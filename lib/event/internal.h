@@ -57,10 +57,16 @@ void pmucnt_event_list_truncate(struct pmucnt_event_list *list, size_t count);
  * -ENOENT, leaving @event alone, if @name is not its own.
  */
 int pmucnt_generic_resolve(const char *name, struct pmucnt_event *event);
+int pmucnt_class_resolve(const char *name, struct pmucnt_event *event);
 int pmucnt_alias_resolve(const char *name, struct pmucnt_event *event);
 
 int pmucnt_generic_names(enum pmucnt_event_kind kind, pmucnt_event_name_fn fn, void *data);
+int pmucnt_class_names(pmucnt_event_name_fn fn, void *data);
 int pmucnt_alias_names(pmucnt_event_name_fn fn, void *data);
+
+/* extra.c. The resolver may also fail with -EINVAL, and -EXDEV if it cannot tell the core type. */
+int pmucnt_extra_resolve(const char *name, struct pmucnt_event *event);
+int pmucnt_extra_names(pmucnt_event_name_fn fn, void *data);
 
 /* names.c */
 bool pmucnt_event_nearest(const char *word, char name[EVENT_NAME_SIZE]);
@@ -87,6 +93,7 @@ void pmucnt_text_lower(char *text);
 bool pmucnt_text_same(const char *a, const char *b);
 bool pmucnt_text_is_name(const char *text);
 int pmucnt_text_number(const char *text, int base, uint64_t *value);
+int pmucnt_text_read(const char *path, char *buf, size_t size);
 unsigned int pmucnt_text_distance(const char *a, const char *b);
 
 #endif /* PMUCNT_LIB_EVENT_INTERNAL_H */

@@ -12,8 +12,12 @@ int pmucnt_event_names(enum pmucnt_event_kind kind, pmucnt_event_name_fn fn, voi
 	case PMUCNT_EVENT_KIND_CACHE:
 	case PMUCNT_EVENT_KIND_SOFTWARE:
 		return pmucnt_generic_names(kind, fn, data);
+	case PMUCNT_EVENT_KIND_CLASS:
+		return pmucnt_class_names(fn, data);
 	case PMUCNT_EVENT_KIND_PMU:
 		return pmucnt_alias_names(fn, data);
+	case PMUCNT_EVENT_KIND_VENDOR:
+		return pmucnt_extra_names(fn, data);
 	default:
 		return -EINVAL;
 	}
@@ -42,7 +46,6 @@ static int consider(const char *name, const char *description, void *data)
 	struct nearest *nearest = data;
 	unsigned int distance = pmucnt_text_distance(nearest->word, name);
 
-	(void)description;
 	if (distance > 2 && abbreviates(nearest->word, name))
 		distance = 2;
 	if (distance < nearest->distance) {

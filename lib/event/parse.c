@@ -111,15 +111,36 @@ static int raw_resolve(const char *name, struct pmucnt_event *event)
 /* From the cheapest look-up to the dearest. */
 static int resolve_own(const char *name, struct pmucnt_event *event)
 {
-	if (!pmucnt_generic_resolve(name, event) || !raw_resolve(name, event))
+	if (!pmucnt_generic_resolve(name, event) || !raw_resolve(name, event) ||
+	    !pmucnt_class_resolve(name, event))
 		return 0;
 	return pmucnt_alias_resolve(name, event);
+}
+
+static int parse_vendor(struct pmucnt_event_list *list, const char *name,
+			struct pmucnt_event *event)
+{
+	const int err = pmucnt_text_is_name(name) ? pmucnt_extra_resolve(name, event) : -ENOENT;
+	char nearest[EVENT_NAME_SIZE];
+
+	if (err == -EXDEV)
+		return pmucnt_event_list_fail(
+			list, -EINVAL,
+			"cannot tell which core type '%s' is for; write it as pmu/term=value/",
+			name);
+	if (err == -EINVAL && !pmucnt_event_nearest(name, nearest))
+		return pmucnt_event_list_fail(
+			list, err,
+			"the unit masks or modifiers of '%s' are wrong; see 'pmucnt list vendor'",
+			name);
+	return err ? unknown(list, name) : 0;
 }
 
 static int parse_name(struct pmucnt_event_list *list, char *item, struct pmucnt_event *event)
 {
 	unsigned int modes = 0;
 	char *colon;
+	int err;
 
 	for (colon = strrchr(item, ':'); colon && parse_modes(colon + 1);
 	     colon = strrchr(item, ':')) {
@@ -135,8 +156,12 @@ static int parse_name(struct pmucnt_event_list *list, char *item, struct pmucnt_
 		return bad_modifier(list, colon + 1);
 	if (colon)
 		*colon = ':';
-	if (!event->name[0])
-		return unknown(list, item);
+	err = event->name[0] ? 0 : parse_vendor(list, item, event);
+	if (err)
+		return err;
+	/* libpfm4 has ways of its own to name a mode. */
+	if (!modes && (event->flags & EVENT_MODES) != EVENT_MODES)
+		return set_modes(list, event, event->flags & EVENT_MODES, ":", false);
 	return set_modes(list, event, modes, ":", true);
 }
 

@@ -5,7 +5,6 @@
  */
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,24 +70,12 @@ int pmucnt_pmu_find(const char *pmu, const char *dir, const char *name, char *fo
 	return pmucnt_pmu_walk(pmu, dir, match_entry, &search) == 1 ? 0 : -ENOENT;
 }
 
-/* Read the first line of a file. */
 int pmucnt_pmu_read(const char *pmu, const char *dir, const char *file, char *buf, size_t size)
 {
 	char path[PATH_MAX];
-	ssize_t len;
-	int fd;
 
 	pmu_path(path, pmu, dir, file);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -ENOENT;
-	len = read(fd, buf, size - 1);
-	close(fd);
-	if (len < 0)
-		return -EIO;
-	buf[len] = '\0';
-	buf[strcspn(buf, "\n")] = '\0';
-	return 0;
+	return pmucnt_text_read(path, buf, size);
 }
 
 int pmucnt_pmu_type(const char *pmu, uint32_t *type)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Strings and numbers in event names. */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "internal.h"
 
@@ -69,6 +71,23 @@ int pmucnt_text_number(const char *text, int base, uint64_t *value)
 			return -ERANGE;
 	}
 	*value = sum;
+	return 0;
+}
+
+/* Read the first line of a small file. */
+int pmucnt_text_read(const char *path, char *buf, size_t size)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t len;
+
+	if (fd < 0)
+		return -ENOENT;
+	len = read(fd, buf, size - 1);
+	close(fd);
+	if (len < 0)
+		return -EIO;
+	buf[len] = '\0';
+	buf[strcspn(buf, "\n")] = '\0';
 	return 0;
 }
 
