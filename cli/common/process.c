@@ -37,7 +37,7 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 		/* The terminal signals the command too, but kill(1) may have named only us. */
 		if (child && info->si_code != SI_KERNEL)
 			kill(child, number);
-		/* A second signal is for when the output is stuck. */
+		/* A second Ctrl-C is for when the output is stuck. */
 		if (stop_asked && !child && info->si_code == SI_KERNEL)
 			_exit(128 + number);
 		stop_asked = 1;
