@@ -7,7 +7,7 @@ import sys
 
 from .base import RigError, note
 
-COMMANDS = ("coverage", "fetch", "fuzz", "guest", "kselftest", "lint", "test")
+COMMANDS = ("coverage", "fetch", "fuzz", "guest", "lint", "test")
 RIG_FAILED = 125
 
 
