@@ -28,6 +28,12 @@ support = $(call objects,$(filter $(1)%,$(SUPPORT_SOURCES)))
 TEST_COMMON := $(OBJ)/selftests/common.a
 $(TEST_COMMON): $(call support,selftests/common/)
 
+ifneq ($(filter 1,$(COVERAGE))$(findstring address,$(SANITIZE)),)
+$(OBJ)/selftests/vm/exit.o: private DIR_CPPFLAGS := $(if $(filter 1,$(COVERAGE)),-DCOVERAGE)
+$(TEST_PROGRAMS): $(OBJ)/selftests/vm/exit.o
+$(TEST_PROGRAMS): private LDLIBS += -Wl,--wrap=_exit
+endif
+
 $(FUZZERS): private LDLIBS += -fsanitize=fuzzer
 
 $(TEST_PROGRAMS) $(TEST_TOOLS) $(FUZZERS): $(O)/%: $(OBJ)/%.o $$(call support,$$(dir $$*)) \

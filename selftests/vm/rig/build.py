@@ -20,8 +20,8 @@ def short(path: Path) -> Path:
 
 def make(out: Path, *words: object) -> None:
     with locked(out / ".lock"):
-        if subprocess.run(["make", "-s", f"-j{JOBS}", f"O={short(out)}", *map(str, words)], cwd=ROOT,
-                          env=clean_env(), stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
+        if subprocess.call(["make", "-s", f"-j{JOBS}", f"O={short(out)}", *map(str, words)],
+                           cwd=ROOT, env=clean_env(), stdin=subprocess.DEVNULL, stdout=sys.stderr):
             raise RigError(f"the build in {short(out)} failed")
 
 

@@ -13,9 +13,9 @@ class Cpio:
         self.file = file
         self.directories = {"/"}
 
-    def _entry(self, name: str, mode: int, data: bytes = b"", device: tuple[int, int] = (0, 0)) -> None:
+    def _entry(self, name: str, mode: int, data: bytes = b"", device: int = 0) -> None:
         path = os.fsencode(name.lstrip("/")) + b"\0"
-        fields = (0, mode, 0, 0, 1, 0, len(data), 0, 0, *device, len(path), 0)
+        fields = (0, mode, 0, 0, 1, 0, len(data), 0, 0, os.major(device), os.minor(device), len(path), 0)
         for part in (b"070701" + b"".join(b"%08x" % field for field in fields) + path, data):
             self.file.write(part)
             self.file.write(bytes(-len(part) % 4))
@@ -25,7 +25,7 @@ class Cpio:
             self.directories.add(name)
             self.add(name, stat.S_IFDIR | 0o755)
 
-    def add(self, name: str, mode: int, data: bytes = b"", device: tuple[int, int] = (0, 0)) -> None:
+    def add(self, name: str, mode: int, data: bytes = b"", device: int = 0) -> None:
         self.directory(str(PurePosixPath(name).parent))
         self._entry(name, mode, data, device)
 

@@ -17,7 +17,7 @@ from .base import CACHE, JOBS, RigError, locked, run
 RELEASES = ("bullseye", "bookworm", "trixie")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 INDEX_LIFE_S = 6 * 3600
-HOST_ARCH = {"x86_64": "amd64", "aarch64": "arm64", "ppc64le": "ppc64el"}.get(platform.machine(), "")
+HOST_ARCH = {"x86_64": "amd64", "aarch64": "arm64", "ppc64le": "ppc64el"}.get(platform.machine())
 HOST_RELEASE = platform.freedesktop_os_release().get("VERSION_CODENAME", "")
 
 
@@ -35,7 +35,7 @@ def mirrors() -> tuple[str, str]:
 
     main = find("")
     if HOST_RELEASE not in RELEASES or not main:
-        raise RigError("guests need a Debian 12 or 13 machine with a Debian mirror in its apt sources")
+        raise RigError("guests need Debian 12 or 13, with a Debian mirror in apt's sources")
     return main, find("-security") or main + "-security"
 
 

@@ -2,6 +2,7 @@
 """A guest's root: cached layers made from packages, then what this checkout built."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -25,9 +26,11 @@ USELESS = re.compile(r"^usr/(include|share/(bash-completion|lintian|info))/|/(gc
 def follow(root: Path, path: Path) -> set[Path]:
     """A path and the chain of links behind it, each in its real directory."""
     path = path.parent.resolve() / path.name
-    if not path.is_relative_to(root) or not path.exists() or path.is_dir() and not path.is_symlink():
+    if not path.is_relative_to(root) or not path.exists():
         return set()
-    return {path} | (follow(root, path.parent / path.readlink()) if path.is_symlink() else set())
+    if path.is_symlink():
+        return {path} | follow(root, path.parent / path.readlink())
+    return {path} if path.is_file() else set()
 
 
 def files_of(root: Path, packages: Iterable[str] | None) -> set[Path]:
@@ -42,7 +45,7 @@ def with_libraries(root: Path, arch: Arch, paths: set[Path]) -> set[Path]:
     while binaries := [path for path in new if path.is_file() and is_elf(path)]:
         text = run("readelf", "-dlW", *binaries, env={"LC_ALL": "C", "PATH": "/usr/bin"})
         names = re.findall(r"interpreter: /(.*)\]", text) + [
-            f"usr/lib/{arch.multiarch}/{name}" for name in re.findall(r"\(NEEDED\).*\[(.*)\]", text)]
+            f"usr/lib/{arch.multiarch}/{name}" for name in re.findall(r"NEEDED.*\[(.*)\]", text)]
         new = {path for name in set(names) for path in follow(root, root / name)} - paths
         paths = paths | new
     return paths
@@ -52,7 +55,8 @@ def layer(name: str, arch: Arch, packages: list[str], whole: bool = False) -> Pa
     """An archive of the packages, with either all their dependencies or just the libraries."""
     def fill(out: Path) -> None:
         root = assets.unpack_tree(arch, packages, out.resolve() / "tree")
-        paths = files_of(root, None) if whole else with_libraries(root, arch, files_of(root, packages))
+        paths = (files_of(root, None) if whole else
+                 with_libraries(root, arch, files_of(root, packages)))
         with (out / "cpio").open("wb") as file:
             cpio = Cpio(file)
             for path in sorted(paths):
@@ -80,7 +84,7 @@ def add_skeleton(cpio: Cpio) -> None:
     for name in "proc sys tmp run root mnt out var/tmp usr/lib/busybox".split():
         cpio.directory(f"/{name}")
     cpio.add("/out", stat.S_IFDIR | 0o1777)
-    cpio.add("/dev/console", stat.S_IFCHR | 0o600, device=(5, 1))
+    cpio.add("/dev/console", stat.S_IFCHR | 0o600, device=os.makedev(5, 1))
     for name in ("sh", "env"):
         cpio.link(f"/usr/bin/{name}", "busybox")
     cpio.link("/selftests", "usr/local/selftests")

@@ -55,7 +55,8 @@ def is_newer(suite: str) -> bool:
 
 def toolchain(suite: str, arch: Arch) -> Path:
     """The suite's compiler, and the libraries of its Kbuild programs."""
-    packages = [f"gcc-{arch.triplet.replace('_', '-')}", "libelf1", "libdw1", "libssl3", "libxxhash0"]
+    packages = [f"gcc-{arch.triplet.replace('_', '-')}",
+                "libelf1", "libdw1", "libssl3", "libxxhash0"]
 
     def fill(root: Path) -> None:
         archive = Archive(suite)
@@ -91,7 +92,7 @@ def take_headers(archive: Archive, arch: Arch, meta: str, root: Path) -> None:
     """Unpack the guest's headers beside this machine's build of the Kbuild programs."""
     needed = archive.closure([meta])
     archive.unpack([name for name in needed if re.match(r"linux-(headers|base)-\d", name)], root)
-    Archive(archive.suite).unpack([name for name in needed if name.startswith("linux-kbuild")], root)
+    Archive(archive.suite).unpack([name for name in needed if "linux-kbuild" in name], root)
     confine_links(root)
     headers = root / "usr/src" / f"linux-headers-{(root / 'release').read_text()}"
     makefile = headers / "Makefile"

@@ -77,7 +77,7 @@ def qemu_command(guest: Guest, kernel: kernels.Kernel, initrd: str) -> list[str]
             "-L", f"{root}/usr/share/qemu", "-L", f"{root}/usr/share/seabios",
             "-display", "none", "-no-reboot", "-accel", "tcg", "-M", arch.machine,
             "-cpu", guest.cpu or arch.cpu, "-m", str(guest.memory),
-            "-smp", ",".join(filter(None, [f"cpus={guest.cpus}", re.sub(r"^\d+,?", "", guest.smp or "")])),
+            "-smp", str(guest.cpus), *(["-smp", guest.smp] if guest.smp else []),
             "-kernel", str(kernel.image), "-initrd", initrd, "-serial", "chardev:console",
             "-append", " ".join([f"console={arch.console}", CMDLINE, *guest.append])]
     for device in arch.port_devices:
@@ -181,7 +181,7 @@ class Machine:
         if guest.tty:
             self.environment["TERM"] = "xterm-256color"
         if guest.coverage:
-            self.environment["GCOV_PREFIX"] = "/out"
+            self.environment |= {"GCOV_PREFIX": "/out", "GCOV_ERROR_FILE": "/dev/null"}
         image.write(file, guest, kernel, self.tests, settings, self.environment)
 
     def run(self, timeout: float | None) -> int:
@@ -195,12 +195,13 @@ class Machine:
             for name, line in self.lines.items():
                 stack.enter_context(line.ours)
                 argv += ["-chardev", f"socket,id={name},fd={line.theirs.fileno()}"]
+            modules = next(assets.qemu().glob("usr/lib/*/qemu"))
             # QEMU's own messages join the console. It dies with us even if we are killed.
             qemu = stack.enter_context(subprocess.Popen(
                 ["setpriv", "--pdeathsig", "KILL", *argv], stdin=subprocess.DEVNULL,
                 stdout=self.lines["console"].theirs, stderr=subprocess.STDOUT,
                 pass_fds=[initrd.fileno(), *(line.theirs.fileno() for line in self.lines.values())],
-                env=os.environ | {"QEMU_MODULE_DIR": str(next(assets.qemu().glob("usr/lib/*/qemu")))}))
+                env=os.environ | {"QEMU_MODULE_DIR": str(modules)}))
             stack.callback(qemu.kill)
             self.allow(timeout)
             self._pump()

@@ -97,4 +97,4 @@ def parse(argv: list[str]) -> Guest:
 def cpus_of(topology: str) -> int:
     if count := re.search(r"(?:^|\bcpus=)(\d+)", topology):
         return int(count[1])
-    return math.prod(map(int, re.findall(r"(?:sockets|dies|clusters|cores|threads)=(\d+)", topology)))
+    return math.prod(map(int, re.findall(r"(?<!maxcpus)=(\d+)", topology)))

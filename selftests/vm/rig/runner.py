@@ -32,6 +32,8 @@ class Boot:
         extras = ",".join(name for test in tests for name in test.extras)
         guest = options.parse(["--guest", place, "--with", extras, *more_options, "--",
                                "/usr/lib/rig/run-tests", self.mark, *(test.name for test in tests)])
+        if guest.out:
+            guest.out /= self.mark
         self.machine = Machine(guest, [test.source for test in tests], self._take, self._take)
         self.machine.started = self._next
 
@@ -50,8 +52,8 @@ class Boot:
 
     def _culprit(self) -> int:
         """The index of the test that was running; -1 while booting."""
-        warning = self.machine.warning
-        return self.machine.console.count(b"rig: test ", 0, warning.start() if warning else None) - 1
+        end = self.machine.warning.start() if self.machine.warning else None
+        return self.machine.console.count(b"rig: test ", 0, end) - 1
 
     def run(self) -> list[tuple[str, ktap.Result]]:
         """Return results for the first tests, at least one, and for any failed final check."""

@@ -31,7 +31,7 @@ def fuzz(name: str, report: ktap.Report) -> None:
     if done.returncode == 0 and re.search(r"^Done \d+ runs", text, re.M):
         report.add("fuzz", name, ktap.Result(text, seconds, passed=1))
     else:
-        report.add("fuzz", name, ktap.broken(text, f"found a fault; its input is in {work}", seconds))
+        report.add("fuzz", name, ktap.broken(text, f"see the input in {work}", seconds))
 
 
 def main(argv: list[str]) -> int:
