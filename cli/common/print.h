@@ -34,7 +34,7 @@ struct cli_printer;
 
 struct cli_printer *cli_printer_new(const struct cli_print *print,
 				    const struct pmucnt_source *source);
-/* Print one interval. A table for people is headed by @title, if given, and ends with a total. */
+/* Print one interval. For people it has a heading, which @title may start, and a total. */
 void cli_printer_rows(struct cli_printer *printer, const struct pmucnt_rows *rows,
 		      const char *title);
 /* Write out what is buffered, as a live command does after each interval. */

@@ -54,6 +54,7 @@ struct cli_source {
 	const char *config;
 	const char **definitions;
 	unsigned int nr_definitions;
+	bool sets_read;
 
 	/* Set by the command: don't say that the module is not in use. */
 	bool quiet;

@@ -116,6 +116,14 @@ PMUCNT_API const struct pmucnt_row *pmucnt_rows_total(const struct pmucnt_rows *
 PMUCNT_API int64_t pmucnt_rows_realtime_ns(const struct pmucnt_rows *rows);
 
 /**
+ * pmucnt_rows_duration_ns() - the time between the snapshots, summed over the intervals
+ * @rows: the rows
+ *
+ * Return: nanoseconds.
+ */
+PMUCNT_API uint64_t pmucnt_rows_duration_ns(const struct pmucnt_rows *rows);
+
+/**
  * pmucnt_row_name() - "cpu3", "core1", "socket0", "machine", or the name of a core type or a set
  * @row: the row
  *

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * pmucnt: the table of commands. All but show and stat are programs of their own, so that those two
+ * do not load the libraries that the others need.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "commands.h"
+
+/* From the directory of this program. */
+#define HELPER_DIR "../libexec/pmucnt"
+
+static const struct command {
+	const char *name;
+	const char *summary;
+	int (*run)(int argc, char **argv);
+} commands[] = {
+	{ "show", "print counts, average GHz and IPC for each CPU (the default)", cmd_show },
+	{ "stat", "count a command or the machine, with the options of perf stat", cmd_stat },
+	{ "top", "watch every CPU, live", NULL },
+	{ "list", "list the events that this machine can count", NULL },
+	{ "doctor", "find out why something is not counted, and what to do", NULL },
+	{ "counters", "show the counters and regions of a running program", NULL },
+	{ "record", "store samples in a file", NULL },
+	{ "report", "print, summarise or draw a recording or a profile", NULL },
+	{ "profile", "sample where a program spends its cycles or instructions", NULL },
+};
+
+static void CLI_NORETURN help(void)
+{
+	puts("Usage: pmucnt [COMMAND] [OPTION]...\n"
+	     "Count cycles, instructions and other events on every CPU.\n\nCommands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-10s%s\n", commands[i].name, commands[i].summary);
+	cli_help("\nOptions:\n"
+		 "  -h, --help     print this\n"
+		 "  -V, --version  print the version\n"
+		 "\nSee 'pmucnt COMMAND --help' for the options of a command.\n");
+}
+
+static const struct command *find_command(const char *name)
+{
+	const char *names[ARRAY_SIZE(commands) + 1] = {}, *guess;
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (strcmp(name, commands[i].name) == 0)
+			return &commands[i];
+		names[i] = commands[i].name;
+	}
+	guess = cli_suggest(name, names);
+	if (guess)
+		cli_usage_error("unknown command '%s'; did you mean '%s'?", name, guess);
+	cli_usage_error("unknown command '%s'; see 'pmucnt --help'", name);
+}
+
+/* Helpers are found from this program's own place, so that an installation can be moved. */
+static void CLI_NORETURN run_helper(const char *name, char **argv)
+{
+	char self[PATH_MAX] = "", *path;
+	const char *slash;
+
+	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0)
+		cli_die("cannot find the program for '%s': /proc/self/exe: %m", name);
+	slash = strrchr(self, '/') ?: self;
+	if (asprintf(&path, "%.*s/" HELPER_DIR "/pmucnt-%s", (int)(slash - self), self, name) < 0)
+		cli_die("out of memory");
+
+	argv[0] = path;
+	execv(path, argv);
+	if (errno == ENOENT)
+		cli_die("'%s' is not installed: there is no %s", name, path);
+	cli_die("cannot run %s: %m", path);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	static char name[32];
+
+	if (!command->run)
+		run_helper(command->name, argv);
+	snprintf(name, sizeof(name), "pmucnt %s", command->name);
+	cli_init(name);
+	return command->run(argc, argv);
+}
+
+static bool is_one_of(const char *argument, const char *letter, const char *word)
+{
+	return strcmp(argument, letter) == 0 || strcmp(argument, word) == 0 ||
+	       strcmp(argument, word + 2) == 0;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc > 1 && is_one_of(argv[1], "-V", "--version"))
+		cli_help("pmucnt " PMUCNT_VERSION "\n");
+
+	if (argc > 1 && is_one_of(argv[1], "-h", "--help")) {
+		static char option[] = "--help";
+		char *arguments[] = { argv[2], option, NULL };
+
+		if (argc == 2 || argv[2][0] == '-')
+			help();
+		return run(find_command(argv[2]), 2, arguments);
+	}
+
+	if (argc > 1 && argv[1][0] != '-')
+		return run(find_command(argv[1]), argc - 1, argv + 1);
+	cli_init("pmucnt");
+	return cmd_show(argc, argv);
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Topologies: what is remembered of each CPU, and when to ask sysfs. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "topology.h"
+
+const char *pmucnt_level_name(enum pmucnt_level level)
+{
+	static const char *const names[] = {
+		"cpu", "core", "llc", "die", "socket", "node", "type", "set", "machine",
+	};
+
+	return (unsigned int)level <= PMUCNT_LEVEL_MACHINE ? names[level] : NULL;
+}
+
+int pmucnt_topology_new(struct pmucnt_topology **topology)
+{
+	*topology = calloc(1, sizeof(**topology));
+	return *topology ? 0 : pmucnt_no_memory();
+}
+
+int pmucnt_topology_open(const char *sysfs, struct pmucnt_topology **topology)
+{
+	char *const path = strdup(sysfs ?: "/sys");
+
+	if (!path || pmucnt_topology_new(topology)) {
+		free(path);
+		return pmucnt_no_memory();
+	}
+	(*topology)->sysfs = path;
+	return 0;
+}
+
+void pmucnt_topology_free(struct pmucnt_topology *topology)
+{
+	if (!topology)
+		return;
+	for (unsigned int i = 0; i < topology->nr_types; i++)
+		free(topology->types[i]);
+	free(topology->present.words);
+	free(topology->isolated.words);
+	free(topology->cpus);
+	free(topology->sysfs);
+	free(topology);
+}
+
+int pmucnt_topology_reserve(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	unsigned int count = topology->nr_cpus ?: 8;
+	struct topology_cpu *cpus;
+
+	if (cpu < topology->nr_cpus)
+		return 0;
+	if (cpu >= PMUCNT_MAX_CPUS)
+		return -ERANGE;
+	while (count <= cpu)
+		count *= 2;
+	cpus = reallocarray(topology->cpus, count, sizeof(*cpus));
+	if (!cpus)
+		return pmucnt_no_memory();
+
+	for (unsigned int i = topology->nr_cpus; i < count; i++) {
+		for (int level = 0; level < TOPOLOGY_LEVELS; level++)
+			cpus[i].id[level] = TOPOLOGY_UNREAD;
+	}
+	topology->cpus = cpus;
+	topology->nr_cpus = count;
+	return 0;
+}
+
+int pmucnt_topology_type_id(struct pmucnt_topology *topology, const char *name)
+{
+	for (unsigned int i = 0; i < topology->nr_types; i++) {
+		if (strcmp(topology->types[i], name) == 0)
+			return (int)i;
+	}
+	if (strlen(name) >= PMUCNT_CORE_TYPE_SIZE)
+		return pmucnt_fail(-EINVAL, "the core type '%.40s' has too long a name", name);
+	if (topology->nr_types == TOPOLOGY_MAX_TYPES)
+		return pmucnt_fail(-ERANGE, "there can be at most %d core types",
+				   TOPOLOGY_MAX_TYPES);
+	topology->types[topology->nr_types] = strdup(name);
+	if (!topology->types[topology->nr_types])
+		return pmucnt_no_memory();
+	return (int)topology->nr_types++;
+}
+
+static int mark_isolated(struct pmucnt_topology *topology, unsigned int cpu, bool isolated)
+{
+	if (isolated)
+		return pmucnt_cpuset_add(&topology->isolated, cpu);
+	if (pmucnt_cpuset_has(&topology->isolated, cpu))
+		topology->isolated.words[cpu / 64] &= ~(UINT64_C(1) << (cpu % 64));
+	return 0;
+}
+
+int pmucnt_topology_add(struct pmucnt_topology *topology, const struct pmucnt_cpu_place *place)
+{
+	struct pmucnt_cpu_place p;
+	int type = TOPOLOGY_ABSENT, err;
+
+	if (topology->sysfs || !place)
+		return pmucnt_fail(-EINVAL, "only a topology made by hand can be given a CPU");
+	err = pmucnt_options_copy(&p, sizeof(p), place);
+	if (err)
+		return err;
+	if (p.cpu >= PMUCNT_MAX_CPUS || p.core >= PMUCNT_MAX_CPUS || p.llc >= PMUCNT_MAX_CPUS ||
+	    p.die >= PMUCNT_MAX_CPUS || p.node >= PMUCNT_MAX_CPUS)
+		return pmucnt_fail(-ERANGE, "CPU %u or one of its groups has a number above %d",
+				   p.cpu, PMUCNT_MAX_CPUS - 1);
+	if (p.type && *p.type) {
+		type = pmucnt_topology_type_id(topology, p.type);
+		if (type < 0)
+			return type;
+	}
+	if (pmucnt_topology_reserve(topology, p.cpu) ||
+	    mark_isolated(topology, p.cpu, p.isolated) ||
+	    pmucnt_cpuset_add(&topology->present, p.cpu))
+		return pmucnt_no_memory();
+
+	topology->cpus[p.cpu].id[PMUCNT_LEVEL_CORE] = p.core;
+	topology->cpus[p.cpu].id[PMUCNT_LEVEL_LLC] = p.llc;
+	topology->cpus[p.cpu].id[PMUCNT_LEVEL_DIE] = p.die;
+	topology->cpus[p.cpu].id[PMUCNT_LEVEL_SOCKET] = p.socket;
+	topology->cpus[p.cpu].id[PMUCNT_LEVEL_NODE] = p.node;
+	topology->cpus[p.cpu].id[PMUCNT_LEVEL_TYPE] = type;
+	return 0;
+}
+
+const struct pmucnt_cpuset *pmucnt_topology_cpus(struct pmucnt_topology *topology)
+{
+	if (topology->sysfs && !topology->present_read) {
+		pmucnt_sysfs_cpus(topology, "present", &topology->present);
+		topology->present_read = true;
+	}
+	return &topology->present;
+}
+
+bool pmucnt_topology_isolated(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	if (topology->sysfs && !topology->isolated_read) {
+		pmucnt_sysfs_cpus(topology, "isolated", &topology->isolated);
+		pmucnt_sysfs_cpus(topology, "nohz_full", &topology->isolated);
+		topology->isolated_read = true;
+	}
+	return pmucnt_cpuset_has(&topology->isolated, cpu);
+}
+
+static void read_cpu(struct pmucnt_topology *topology, unsigned int cpu, enum pmucnt_level level)
+{
+	if (!pmucnt_topology_reserve(topology, cpu) &&
+	    topology->cpus[cpu].id[level] == TOPOLOGY_UNREAD)
+		pmucnt_sysfs_place(topology, cpu, level);
+}
+
+/* All CPUs are read at once, so that numbers do not depend on which one was asked for first. */
+static void read_level(struct pmucnt_topology *topology, enum pmucnt_level level)
+{
+	const struct pmucnt_cpuset *const present = pmucnt_topology_cpus(topology);
+	int cpu;
+
+	pmucnt_cpuset_for_each(cpu, present)
+		read_cpu(topology, cpu, level);
+	topology->level_read[level] = true;
+}
+
+int pmucnt_topology_id(struct pmucnt_topology *topology, unsigned int cpu, enum pmucnt_level level)
+{
+	if (cpu >= PMUCNT_MAX_CPUS)
+		return -ENOENT;
+	if (level == PMUCNT_LEVEL_CPU)
+		return (int)cpu;
+	if (level == PMUCNT_LEVEL_MACHINE)
+		return 0;
+	if ((unsigned int)level >= TOPOLOGY_LEVELS)
+		return -ENOENT;
+
+	if (topology->sysfs) {
+		if (!topology->level_read[level])
+			read_level(topology, level);
+		read_cpu(topology, cpu, level);
+	}
+	if (cpu >= topology->nr_cpus || topology->cpus[cpu].id[level] < 0)
+		return -ENOENT;
+	return topology->cpus[cpu].id[level];
+}
+
+int pmucnt_topology_kernel_id(struct pmucnt_topology *topology, unsigned int cpu,
+			      enum pmucnt_level level, int *id)
+{
+	return topology->sysfs ? pmucnt_sysfs_kernel_id(topology, cpu, level, id) : -ENOENT;
+}
+
+const char *pmucnt_topology_type(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	const int id = pmucnt_topology_id(topology, cpu, PMUCNT_LEVEL_TYPE);
+
+	return id < 0 ? NULL : topology->types[id];
+}

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Where sysfs keeps a machine's topology, and what to do where an architecture leaves it out. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "topology.h"
+
+#define CPU_DIR "devices/system/cpu"
+#define PMU_DIR "bus/event_source/devices"
+
+struct path {
+	char text[PATH_MAX];
+};
+
+static const char *__attribute__((format(printf, 3, 4)))
+make_path(struct path *path, const struct pmucnt_topology *topology, const char *format, ...)
+{
+	const int length = snprintf(path->text, sizeof(path->text) / 2, "%.2000s/",
+				    topology->sysfs);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(path->text + length, sizeof(path->text) - length, format, args);
+	va_end(args);
+	return path->text;
+}
+
+/* The first line of a file, which the caller frees, or NULL. A CPU list can outgrow a page. */
+static char *read_line(const char *path)
+{
+	FILE *const file = fopen(path, "re");
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return NULL;
+	if (getline(&line, &size, file) < 0) {
+		free(line);
+		line = NULL;
+	}
+	fclose(file);
+	return line;
+}
+
+static bool parse_int(const char *text, int *value)
+{
+	char *end;
+
+	*value = (int)strtol(text, &end, 10);
+	return end != text;
+}
+
+static bool read_int(const char *path, int *value)
+{
+	char *const line = read_line(path);
+	const bool found = line && parse_int(line, value);
+
+	free(line);
+	return found;
+}
+
+/* NULL if the list is missing or empty; an unused nohz_full reads "(null)". */
+static struct pmucnt_cpuset *read_list(const char *path)
+{
+	char *const line = read_line(path);
+	struct pmucnt_cpuset *set = NULL;
+
+	if (line && ascii_digit(line[0]))
+		pmucnt_cpuset_parse(line, NULL, &set);
+	free(line);
+	return set;
+}
+
+void pmucnt_sysfs_cpus(const struct pmucnt_topology *topology, const char *name,
+		       struct pmucnt_cpuset *set)
+{
+	struct path path;
+	struct pmucnt_cpuset *const list =
+		read_list(make_path(&path, topology, CPU_DIR "/%s", name));
+
+	if (list)
+		pmucnt_cpuset_merge(set, list);
+	pmucnt_cpuset_free(list);
+}
+
+int pmucnt_sysfs_kernel_id(const struct pmucnt_topology *topology, unsigned int cpu,
+			   enum pmucnt_level level, int *id)
+{
+	static const char *const files[TOPOLOGY_LEVELS] = {
+		[PMUCNT_LEVEL_CORE] = "core_id",
+		[PMUCNT_LEVEL_DIE] = "die_id",
+		[PMUCNT_LEVEL_SOCKET] = "physical_package_id",
+	};
+	struct path path;
+
+	if ((unsigned int)level >= TOPOLOGY_LEVELS || !files[level])
+		return -ENOENT;
+	make_path(&path, topology, CPU_DIR "/cpu%u/topology/%s", cpu, files[level]);
+	return read_int(path.text, id) ? 0 : -ENOENT;
+}
+
+static void assign(struct pmucnt_topology *topology, const struct pmucnt_cpuset *cpus,
+		   enum pmucnt_level level, int id)
+{
+	int cpu;
+
+	pmucnt_cpuset_for_each(cpu, cpus) {
+		if (!pmucnt_topology_reserve(topology, cpu) && topology->cpus[cpu].id[level] < 0)
+			topology->cpus[cpu].id[level] = id;
+	}
+}
+
+static int known_id(const struct pmucnt_topology *topology, const struct pmucnt_cpuset *cpus,
+		    enum pmucnt_level level)
+{
+	int cpu;
+
+	pmucnt_cpuset_for_each(cpu, cpus) {
+		if ((unsigned int)cpu < topology->nr_cpus && topology->cpus[cpu].id[level] >= 0)
+			return topology->cpus[cpu].id[level];
+	}
+	return TOPOLOGY_UNREAD;
+}
+
+/*
+ * Make one group of the CPUs in @cpu's file @name. Groups come from such lists because the kernel's
+ * ids recur in each socket, and on ARM64 even in each cluster.
+ */
+static void place_by_list(struct pmucnt_topology *topology, unsigned int cpu,
+			  enum pmucnt_level level, const char *name)
+{
+	struct pmucnt_cpuset *siblings;
+	struct path path;
+	int id;
+
+	siblings = read_list(make_path(&path, topology, CPU_DIR "/cpu%u/%s", cpu, name));
+	if (!siblings)
+		return;
+	id = known_id(topology, siblings, level);
+	assign(topology, siblings, level, id >= 0 ? id : topology->next_id[level]++);
+	pmucnt_cpuset_free(siblings);
+}
+
+static void place_llc(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	int highest = 0, last = -1, level;
+	struct path path;
+	char name[64];
+
+	for (int index = 0;; index++) {
+		make_path(&path, topology, CPU_DIR "/cpu%u/cache/index%d/level", cpu, index);
+		if (!read_int(path.text, &level))
+			break;
+		if (level > highest) {
+			highest = level;
+			last = index;
+		}
+	}
+	if (last < 0)
+		return;
+	snprintf(name, sizeof(name), "cache/index%d/shared_cpu_list", last);
+	place_by_list(topology, cpu, PMUCNT_LEVEL_LLC, name);
+}
+
+/* Where there are no dies, each socket is one. */
+static void place_die(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	int id;
+	const bool dies = !pmucnt_sysfs_kernel_id(topology, cpu, PMUCNT_LEVEL_DIE, &id) && id >= 0;
+
+	place_by_list(topology, cpu, PMUCNT_LEVEL_DIE,
+		      dies ? "topology/die_cpus_list" : "topology/core_siblings_list");
+}
+
+/* POWER guests have sockets without numbers. */
+static void place_socket(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	int id;
+
+	if (!pmucnt_sysfs_kernel_id(topology, cpu, PMUCNT_LEVEL_SOCKET, &id) && id >= 0)
+		topology->cpus[cpu].id[PMUCNT_LEVEL_SOCKET] = id;
+	else
+		place_by_list(topology, cpu, PMUCNT_LEVEL_SOCKET, "topology/core_siblings_list");
+}
+
+/* A CPU links to its node even while it is offline. A kernel without NUMA has one node. */
+static void place_node(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	const struct dirent *entry;
+	struct path path;
+	int node = 0;
+	DIR *dir;
+
+	dir = opendir(make_path(&path, topology, CPU_DIR "/cpu%u", cpu));
+	if (!dir)
+		return;
+	while ((entry = readdir(dir))) {
+		if (strncmp(entry->d_name, "node", 4) == 0 && parse_int(entry->d_name + 4, &node))
+			break;
+	}
+	closedir(dir);
+	topology->cpus[cpu].id[PMUCNT_LEVEL_NODE] = node;
+}
+
+/* The CPUs of the core PMU @name, if @cpu is one of them. Other PMUs have no "cpus" file. */
+static struct pmucnt_cpuset *pmu_cpus(const struct pmucnt_topology *topology, const char *name,
+				      unsigned int cpu)
+{
+	struct path path;
+	struct pmucnt_cpuset *const cpus =
+		read_list(make_path(&path, topology, PMU_DIR "/%s/cpus", name));
+
+	if (cpus && pmucnt_cpuset_has(cpus, cpu))
+		return cpus;
+	pmucnt_cpuset_free(cpus);
+	return NULL;
+}
+
+/* A PMU named "cpu" that lists no CPUs has them all. */
+static void place_uniform_type(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	struct path path;
+	int id;
+
+	if (access(make_path(&path, topology, PMU_DIR "/cpu"), F_OK) != 0 ||
+	    access(make_path(&path, topology, PMU_DIR "/cpu/cpus"), F_OK) == 0)
+		return;
+	id = pmucnt_topology_type_id(topology, "cpu");
+	if (id < 0)
+		return;
+	topology->cpus[cpu].id[PMUCNT_LEVEL_TYPE] = id;
+	assign(topology, &topology->present, PMUCNT_LEVEL_TYPE, id);
+}
+
+static void place_type(struct pmucnt_topology *topology, unsigned int cpu)
+{
+	struct pmucnt_cpuset *cpus = NULL;
+	const struct dirent *entry;
+	struct path path;
+	DIR *dir;
+
+	dir = opendir(make_path(&path, topology, PMU_DIR));
+	if (!dir)
+		return;
+	while (!cpus && (entry = readdir(dir)))
+		cpus = pmu_cpus(topology, entry->d_name, cpu);
+	if (cpus) {
+		const int id = pmucnt_topology_type_id(topology, entry->d_name);
+
+		assign(topology, cpus, PMUCNT_LEVEL_TYPE, id < 0 ? TOPOLOGY_ABSENT : id);
+	} else {
+		place_uniform_type(topology, cpu);
+	}
+	pmucnt_cpuset_free(cpus);
+	closedir(dir);
+}
+
+static void place(struct pmucnt_topology *topology, unsigned int cpu, enum pmucnt_level level)
+{
+	switch (level) {
+	case PMUCNT_LEVEL_CORE:
+		place_by_list(topology, cpu, level, "topology/thread_siblings_list");
+		break;
+	case PMUCNT_LEVEL_LLC:
+		place_llc(topology, cpu);
+		break;
+	case PMUCNT_LEVEL_DIE:
+		place_die(topology, cpu);
+		break;
+	case PMUCNT_LEVEL_SOCKET:
+		place_socket(topology, cpu);
+		break;
+	case PMUCNT_LEVEL_NODE:
+		place_node(topology, cpu);
+		break;
+	default:
+		place_type(topology, cpu);
+		break;
+	}
+}
+
+/* A CPU that cannot be taken offline has no "online" file. */
+static bool is_online(const struct pmucnt_topology *topology, unsigned int cpu)
+{
+	struct path path;
+	int online;
+
+	if (read_int(make_path(&path, topology, CPU_DIR "/cpu%u/online", cpu), &online))
+		return online;
+	return access(make_path(&path, topology, CPU_DIR "/cpu%u", cpu), F_OK) == 0;
+}
+
+void pmucnt_sysfs_place(struct pmucnt_topology *topology, unsigned int cpu, enum pmucnt_level level)
+{
+	place(topology, cpu, level);
+	if (topology->cpus[cpu].id[level] != TOPOLOGY_UNREAD || !is_online(topology, cpu))
+		return;
+
+	/* It may have come online just now. If not, the kernel will never say. */
+	place(topology, cpu, level);
+	if (topology->cpus[cpu].id[level] == TOPOLOGY_UNREAD && is_online(topology, cpu))
+		topology->cpus[cpu].id[level] = TOPOLOGY_ABSENT;
+}
