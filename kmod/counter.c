@@ -23,9 +23,18 @@ struct cpumask pmucnt_live_cpus;
 /* Set by whoever finds a starved counter, and cleared by the worker as it retries. */
 bool pmucnt_starved;
 
+/* The kernel's parser stops at a newline, and would silently drop the CPUs after it. */
+int pmucnt_cpu_list_parse(const char *list, struct cpumask *cpus)
+{
+	if (*skip_spaces(strchrnul(list, '\n')))
+		return -EINVAL;
+
+	return bitmap_parselist(list, cpumask_bits(cpus), nr_cpu_ids);
+}
+
 static int __init parse_cpus(const char *list, struct cpumask *cpus)
 {
-	const int err = cpulist_parse(list, cpus);
+	const int err = pmucnt_cpu_list_parse(list, cpus);
 
 	if (err == -ERANGE || (!err && !cpumask_subset(cpus, cpu_possible_mask))) {
 		pr_err("cpus=%*pE: this machine's CPUs are %*pbl\n", (int)strlen(list), list,

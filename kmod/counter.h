@@ -106,6 +106,7 @@ static inline bool pmucnt_epoch_is_online(unsigned int epoch)
 	return epoch & 1;
 }
 
+int pmucnt_cpu_list_parse(const char *list, struct cpumask *cpus);
 int pmucnt_cpus_init(const char *list);
 bool pmucnt_cpu_describe_next(unsigned int cpu, bool privileged, struct pmucnt_ioc_cpu *info);
 void pmucnt_cpu_sample(void *unused);

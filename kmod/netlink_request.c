@@ -125,7 +125,7 @@ static int parse_event(struct pmucnt_request *req, const struct nlattr *nest, bo
 
 static int parse_cpu_list(struct pmucnt_request *req, const char *list, const char **why)
 {
-	const int err = bitmap_parselist(list, cpumask_bits(req->cpus), nr_cpu_ids);
+	const int err = pmucnt_cpu_list_parse(list, req->cpus);
 
 	if (err == -ERANGE) {
 		*why = "a CPU in the list is not present";
