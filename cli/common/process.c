@@ -197,3 +197,13 @@ void cli_pids_open(struct cli_pids *pids, const char *text)
 	if (!pids->count)
 		cli_usage_error("--pid names no process");
 }
+
+void cli_raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}

@@ -38,4 +38,7 @@ struct cli_pids {
 /* Fill zeroed @pids from --pid. White space separates too, as in -p "$(pidof nginx)". */
 void cli_pids_open(struct cli_pids *pids, const char *text);
 
+/* Allow as many open files as the hard limit does. */
+void cli_raise_file_limit(void);
+
 #endif /* CLI_COMMON_PROCESS_H */

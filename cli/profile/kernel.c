@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "alloc.h"
+#include "kernel.h"
+
+/* /proc/kallsyms has no sizes. Outside the kernel and its modules, trust a symbol only this far. */
+#define LOOSE_SYMBOL_MAX 4096
+
+struct kernel_symbol {
+	uint64_t address;
+	const char *name; /* NULL for data, which only ends the function before it */
+	const char *object;
+};
+
+static const char *keep(struct kernel *kernel, const char *name)
+{
+	return intern_key(&kernel->names, intern_string(&kernel->names, name), NULL);
+}
+
+/* Of several names for one address the last is used, so put the plainest there. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct kernel_symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	if (!a->name || !b->name)
+		return !!a->name - !!b->name;
+	return (int)strspn(b->name, "_") - (int)strspn(a->name, "_") ?: strcmp(a->name, b->name);
+}
+
+/* Lines are "ADDRESS TYPE NAME", then a tab and "[MODULE]" if there is one. */
+static void read_symbols(struct kernel *kernel, FILE *file)
+{
+	const char *core = keep(kernel, "[kernel]");
+	uint64_t text_start = 0;
+	char line[1024];
+
+	while (fgets(line, sizeof(line), file)) {
+		char *rest, *name, *module;
+		const uint64_t address = strtoull(line, &rest, 16);
+
+		if (!address || strlen(rest) < 4)
+			continue;
+		module = rest + 3;
+		name = strsep(&module, "\t\n");
+		if (!module || name[0] == '$')
+			continue;
+		module[strcspn(module, "\n")] = '\0';
+
+		if (!strcmp(name, "_stext"))
+			text_start = address;
+		else if (!strcmp(name, "_etext") && text_start)
+			ranges_add(&kernel->text, text_start, address - text_start, 0, core);
+		*array_push(kernel->symbols, kernel->nr_symbols) = (struct kernel_symbol){
+			.address = address,
+			.name = strchr("tTwW", rest[1]) ? keep(kernel, name) : NULL,
+			.object = *module ? keep(kernel, module) : core,
+		};
+	}
+}
+
+/* Lines are "NAME SIZE USERS DEPENDENCIES STATE ADDRESS". Return a number for the whole list. */
+static uint32_t read_modules(struct kernel *kernel, struct ranges *text)
+{
+	FILE *file = fopen("/proc/modules", "re");
+	char *line = NULL, *list = NULL;
+	size_t capacity = 0, size = 0;
+	FILE *summary = must(open_memstream(&list, &size));
+	uint32_t id;
+
+	while (file && getline(&line, &capacity, file) > 0) {
+		const char *address = strstr(line, " 0x");
+		const size_t length = strcspn(line, " ");
+		uint64_t start;
+		char name[128];
+
+		if (!address)
+			continue;
+		start = strtoull(address, NULL, 16);
+		snprintf(name, sizeof(name), "[%.*s]", (int)length, line);
+		fprintf(summary, "%s%s", name, address);
+		if (text && start)
+			ranges_add(text, start, strtoull(line + length, NULL, 10), 0,
+				   keep(kernel, name));
+	}
+	if (file)
+		fclose(file);
+	fclose(summary);
+	id = intern_string(&kernel->names, must(list));
+	free(list);
+	free(line);
+	return id;
+}
+
+bool kernel_load(struct kernel *kernel)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+
+	free(kernel->symbols);
+	kernel->symbols = NULL;
+	kernel->nr_symbols = 0;
+	ranges_clear(&kernel->text);
+	if (!file)
+		return false;
+	kernel->modules = read_modules(kernel, &kernel->text);
+	read_symbols(kernel, file);
+	fclose(file);
+	if (!kernel->nr_symbols)
+		return false;
+	qsort(kernel->symbols, kernel->nr_symbols, sizeof(*kernel->symbols), compare_symbols);
+	return true;
+}
+
+void kernel_refresh(struct kernel *kernel)
+{
+	if (kernel->nr_symbols && read_modules(kernel, NULL) != kernel->modules)
+		kernel_load(kernel);
+}
+
+void kernel_add_program(struct kernel *kernel, uint64_t start, uint64_t size, const char *name)
+{
+	ranges_add(&kernel->programs, start, size, 0, keep(kernel, name));
+}
+
+static const struct kernel_symbol *symbol_before(const struct kernel *kernel, uint64_t address)
+{
+	size_t low = 0, high = kernel->nr_symbols;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (kernel->symbols[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &kernel->symbols[low - 1] : NULL;
+}
+
+static bool covers(const struct kernel *kernel, const struct kernel_symbol *sym, uint64_t address)
+{
+	const struct range *text = ranges_find(&kernel->text, address);
+
+	if (!sym || !sym->name)
+		return false;
+	if (text && text->data == sym->object)
+		return true;
+	return !ranges_find(&kernel->text, sym->address) && strcmp(sym->name, "_etext") != 0 &&
+	       address - sym->address < LOOSE_SYMBOL_MAX;
+}
+
+struct kernel_place kernel_find(const struct kernel *kernel, uint64_t address)
+{
+	const struct range *program = ranges_find(&kernel->programs, address);
+	const struct kernel_symbol *sym = symbol_before(kernel, address);
+
+	if (program && *(const char *)program->data)
+		return (struct kernel_place){ "[bpf]", program->data, address - program->start };
+	if (covers(kernel, sym, address))
+		return (struct kernel_place){ sym->object, sym->name, address - sym->address };
+	return (struct kernel_place){ "[kernel]", "", 0 };
+}
+
+void kernel_clear(struct kernel *kernel)
+{
+	free(kernel->symbols);
+	ranges_clear(&kernel->text);
+	ranges_clear(&kernel->programs);
+	intern_clear(&kernel->names);
+	*kernel = (struct kernel){};
+}

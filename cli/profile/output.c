@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "output.h"
+
+static int fd = -1;
+static const char *unused_path;
+
+static void remove_unused(void)
+{
+	if (unused_path)
+		unlink(unused_path);
+}
+
+void output_reserve(const char *path, bool force)
+{
+	struct stat st;
+
+	/* Only for its owner: a profile tells what other users ran. */
+	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd >= 0) {
+		unused_path = path;
+		atexit(remove_unused);
+		return;
+	}
+	if (errno == EEXIST) {
+		/* A pipe or a device has nothing to lose. */
+		if (!force && !stat(path, &st) && (S_ISREG(st.st_mode) || S_ISBLK(st.st_mode)))
+			cli_die("%s exists; give --force to overwrite it", path);
+		fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	}
+	if (fd < 0)
+		cli_die("cannot write %s: %s", path, strerror(errno));
+}
+
+int output_start(struct pmucnt_block_writer **writer)
+{
+	unused_path = NULL;
+	if (ftruncate(fd, 0) && errno != EINVAL)
+		return -errno;
+	return pmucnt_block_writer_open(fd, PMUCNT_FILE_PROFILE, writer);
+}
+
+int output_close(struct pmucnt_block_writer *writer)
+{
+	pmucnt_block_writer_close(writer);
+	return close(fd) ? -errno : 0;
+}
