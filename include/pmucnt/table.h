@@ -14,9 +14,7 @@
 
 #include <pmucnt/api.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+PMUCNT_BEGIN_DECLS
 
 /**
  * enum pmucnt_format - how rows are printed
@@ -55,8 +53,7 @@ PMUCNT_API int pmucnt_format_parse(const char *name);
  *
  * Return: 0, -EINVAL or -ENOMEM.
  */
-PMUCNT_API int pmucnt_table_new(FILE *out, enum pmucnt_format format,
-				struct pmucnt_table **table);
+PMUCNT_API int pmucnt_table_new(FILE *out, enum pmucnt_format format, struct pmucnt_table **table);
 
 /**
  * pmucnt_table_free() - free a table, dropping what was not flushed
@@ -76,9 +73,8 @@ PMUCNT_API void pmucnt_table_free(struct pmucnt_table *table);
  *
  * Return: 0, -EINVAL, -ENOMEM, or -EBUSY after the first cell or flush.
  */
-PMUCNT_API int pmucnt_table_add_column(struct pmucnt_table *table,
-				       const char *key, const char *heading,
-				       unsigned int width, unsigned int flags);
+PMUCNT_API int pmucnt_table_add_column(struct pmucnt_table *table, const char *key,
+				       const char *heading, unsigned int width, unsigned int flags);
 
 /**
  * pmucnt_table_text() - fill the next cell with text
@@ -107,8 +103,7 @@ PMUCNT_API void pmucnt_table_s64(struct pmucnt_table *table, int64_t value);
  * @value: the number; NaN and the infinities are missing
  * @decimals: digits after the point, up to 17, or PMUCNT_DECIMALS_EXACT
  */
-PMUCNT_API void pmucnt_table_double(struct pmucnt_table *table, double value,
-				    int decimals);
+PMUCNT_API void pmucnt_table_double(struct pmucnt_table *table, double value, int decimals);
 
 /**
  * pmucnt_table_missing() - leave the next cell without a value
@@ -165,8 +160,7 @@ PMUCNT_API void pmucnt_table_repeat_headings(struct pmucnt_table *table);
  * Return: the length of the whole result, as snprintf() does. It is at most
  * six times that of @text, plus three.
  */
-PMUCNT_API size_t pmucnt_text_escape(char *buf, size_t size,
-				     enum pmucnt_format format,
+PMUCNT_API size_t pmucnt_text_escape(char *buf, size_t size, enum pmucnt_format format,
 				     const char *text);
 
 /**
@@ -177,11 +171,8 @@ PMUCNT_API size_t pmucnt_text_escape(char *buf, size_t size,
  *
  * Return: 0, or the error from writing.
  */
-PMUCNT_API int pmucnt_text_print(FILE *out, enum pmucnt_format format,
-				 const char *text);
+PMUCNT_API int pmucnt_text_print(FILE *out, enum pmucnt_format format, const char *text);
 
-#ifdef __cplusplus
-}
-#endif
+PMUCNT_END_DECLS
 
 #endif /* PMUCNT_TABLE_H */

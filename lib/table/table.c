@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base.h"
 #include "cell.h"
 
 #define COLUMN_FLAGS (PMUCNT_COLUMN_LEFT | PMUCNT_COLUMN_GROUPED)
@@ -43,21 +44,12 @@ struct pmucnt_table {
 	int err;
 };
 
-static bool same_word(const char *text, const char *lower)
-{
-	/* strcasecmp() follows the locale. */
-	for (; *lower; text++, lower++)
-		if (*text != *lower && *text != *lower - 'a' + 'A')
-			return false;
-	return !*text;
-}
-
 int pmucnt_format_parse(const char *name)
 {
 	static const char names[][8] = { "table", "csv", "json" };
 
 	for (int i = 0; name && i <= PMUCNT_FORMAT_JSON; i++)
-		if (same_word(name, names[i]))
+		if (pmucnt_text_is(name, strlen(name), names[i]))
 			return i;
 	return -EINVAL;
 }
@@ -91,8 +83,7 @@ static char *reserve(struct pmucnt_table *table, struct buffer *buf, size_t len)
 	return buf->data + buf->len;
 }
 
-static void write_bytes(struct pmucnt_table *table, const char *data,
-			size_t len)
+static void write_bytes(struct pmucnt_table *table, const char *data, size_t len)
 {
 	if (table->err || !len)
 		return;
@@ -101,8 +92,7 @@ static void write_bytes(struct pmucnt_table *table, const char *data,
 		fail(table, stream_error());
 }
 
-int pmucnt_table_new(FILE *out, enum pmucnt_format format,
-		     struct pmucnt_table **table)
+int pmucnt_table_new(FILE *out, enum pmucnt_format format, struct pmucnt_table **table)
 {
 	if (!out || (unsigned int)format > PMUCNT_FORMAT_JSON)
 		return -EINVAL;
@@ -127,9 +117,8 @@ void pmucnt_table_free(struct pmucnt_table *table)
 	free(table);
 }
 
-int pmucnt_table_add_column(struct pmucnt_table *table, const char *key,
-			    const char *heading, unsigned int width,
-			    unsigned int flags)
+int pmucnt_table_add_column(struct pmucnt_table *table, const char *key, const char *heading,
+			    unsigned int width, unsigned int flags)
 {
 	const char *name = heading && is_aligned(table) ? heading : key;
 	struct column *col;
@@ -190,8 +179,7 @@ static void end_cell(struct pmucnt_table *table, char *cell, size_t len)
 	struct column *col = &table->columns[table->next++];
 
 	if (is_aligned(table)) {
-		const size_t width =
-			len > col->width ? pmucnt__text_width(cell, len) : 0;
+		const size_t width = len > col->width ? pmucnt__text_width(cell, len) : 0;
 
 		if (width > col->width) {
 			col->width = width;
@@ -232,8 +220,7 @@ void pmucnt_table_text(struct pmucnt_table *table, const char *text)
 	max = 6 * strlen(text) + 4;
 	cell = begin_cell(table, max);
 	if (cell)
-		end_cell(table, cell,
-			 pmucnt_text_escape(cell, max, table->format, text));
+		end_cell(table, cell, pmucnt_text_escape(cell, max, table->format, text));
 }
 
 void pmucnt_table_u64(struct pmucnt_table *table, uint64_t value)
@@ -262,13 +249,11 @@ void pmucnt_table_double(struct pmucnt_table *table, double value, int decimals)
 	}
 	cell = begin_cell(table, CELL_NUMBER_MAX);
 	if (cell)
-		end_number(table, cell,
-			   pmucnt__format_double(cell, value, decimals));
+		end_number(table, cell, pmucnt__format_double(cell, value, decimals));
 }
 
 /* Add a cell to the aligned line, and write the line after its last. */
-static void pad_cell(struct pmucnt_table *table, unsigned int column,
-		     const char *cell, size_t len)
+static void pad_cell(struct pmucnt_table *table, unsigned int column, const char *cell, size_t len)
 {
 	const struct column *col = &table->columns[column];
 	const size_t pad = col->width - pmucnt__text_width(cell, len);
@@ -299,8 +284,7 @@ static void write_headings(struct pmucnt_table *table)
 			pad_cell(table, i, col->name, col->name_len);
 		} else if (table->format == PMUCNT_FORMAT_CSV) {
 			write_bytes(table, col->name, col->name_len);
-			write_bytes(table,
-				    i + 1 < table->nr_columns ? "," : "\n", 1);
+			write_bytes(table, i + 1 < table->nr_columns ? "," : "\n", 1);
 		}
 	}
 	table->need_headings = false;

@@ -23,23 +23,20 @@ struct range {
 
 /* Controls, line separators and the characters that reorder their line. */
 static const struct range unprintable[] = {
-	{ 0x0000, 0x001f }, { 0x007f, 0x009f }, { 0x061c, 0x061c },
-	{ 0x200e, 0x200f }, { 0x2028, 0x202e }, { 0x2066, 0x2069 },
-	{ NOT_UTF8, NOT_UTF8 },
+	{ 0x0000, 0x001f }, { 0x007f, 0x009f }, { 0x061c, 0x061c },	{ 0x200e, 0x200f },
+	{ 0x2028, 0x202e }, { 0x2066, 0x2069 }, { NOT_UTF8, NOT_UTF8 },
 };
 
 /* The main blocks only: wcwidth() would make the output depend on locale. */
 static const struct range zero_width[] = {
-	{ 0x0300, 0x036f }, { 0x1ab0, 0x1aff }, { 0x1dc0, 0x1dff },
-	{ 0x200b, 0x200d }, { 0x20d0, 0x20ff }, { 0xfe00, 0xfe0f },
-	{ 0xfe20, 0xfe2f }, { 0xfeff, 0xfeff },
+	{ 0x0300, 0x036f }, { 0x1ab0, 0x1aff }, { 0x1dc0, 0x1dff }, { 0x200b, 0x200d },
+	{ 0x20d0, 0x20ff }, { 0xfe00, 0xfe0f }, { 0xfe20, 0xfe2f }, { 0xfeff, 0xfeff },
 };
 
 static const struct range double_width[] = {
-	{ 0x1100, 0x115f },   { 0x2e80, 0xa4cf },   { 0xac00, 0xd7a3 },
-	{ 0xf900, 0xfaff },   { 0xfe30, 0xfe6f },   { 0xff00, 0xff60 },
-	{ 0xffe0, 0xffe6 },   { 0x1f300, 0x1f64f }, { 0x1f680, 0x1f6ff },
-	{ 0x1f900, 0x1faff }, { 0x20000, 0x3fffd },
+	{ 0x1100, 0x115f },   { 0x2e80, 0xa4cf },   { 0xac00, 0xd7a3 },	  { 0xf900, 0xfaff },
+	{ 0xfe30, 0xfe6f },   { 0xff00, 0xff60 },   { 0xffe0, 0xffe6 },	  { 0x1f300, 0x1f64f },
+	{ 0x1f680, 0x1f6ff }, { 0x1f900, 0x1faff }, { 0x20000, 0x3fffd },
 };
 
 #define IN_RANGES(c, set) in_ranges(c, set, sizeof(set) / sizeof(struct range))
@@ -68,8 +65,7 @@ static size_t decode(const char *text, uint32_t *c)
 			return 1;
 		value = value << 6 | (s[i] & 0x3f);
 	}
-	if (value < least[len] || value > 0x10ffff ||
-	    (value >= 0xd800 && value <= 0xdfff))
+	if (value < least[len] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff))
 		return 1;
 	*c = value;
 	return len;
@@ -89,8 +85,7 @@ size_t pmucnt__text_width(const char *text, size_t len)
 }
 
 /* Store as many whole pieces of @unit bytes as fit. */
-static void put_units(struct sink *sink, const char *bytes, size_t len,
-		      size_t unit)
+static void put_units(struct sink *sink, const char *bytes, size_t len, size_t unit)
 {
 	if (sink->file) {
 		if (!sink->err && fwrite(bytes, 1, len, sink->file) != len)
@@ -132,8 +127,7 @@ static void put_json(struct sink *sink, const char *s, size_t len, uint32_t c)
 		put(sink, s, len);
 }
 
-static void put_visible(struct sink *sink, const char *s, size_t len,
-			uint32_t c)
+static void put_visible(struct sink *sink, const char *s, size_t len, uint32_t c)
 {
 	if (!IN_RANGES(c, unprintable))
 		put(sink, s, len);
@@ -164,8 +158,7 @@ static size_t plain_span(const char *text)
 	return n;
 }
 
-static void put_characters(struct sink *sink, enum pmucnt_format format,
-			   const char *text)
+static void put_characters(struct sink *sink, enum pmucnt_format format, const char *text)
 {
 	size_t len;
 	uint32_t c;
@@ -191,12 +184,11 @@ static bool looks_like_formula(const char *text)
 {
 	while (*text == ' ')
 		text++;
-	return *text == '=' || *text == '+' || *text == '-' || *text == '@' ||
-	       *text == '\t' || *text == '\r' || *text == '\n';
+	return *text == '=' || *text == '+' || *text == '-' || *text == '@' || *text == '\t' ||
+	       *text == '\r' || *text == '\n';
 }
 
-static void escape(struct sink *sink, enum pmucnt_format format,
-		   const char *text)
+static void escape(struct sink *sink, enum pmucnt_format format, const char *text)
 {
 	const bool csv = format == PMUCNT_FORMAT_CSV;
 	/* Semicolons and tabs separate fields in some spreadsheets' CSV. */
@@ -212,8 +204,7 @@ static void escape(struct sink *sink, enum pmucnt_format format,
 		put(sink, "\"", 1);
 }
 
-size_t pmucnt_text_escape(char *buf, size_t size, enum pmucnt_format format,
-			  const char *text)
+size_t pmucnt_text_escape(char *buf, size_t size, enum pmucnt_format format, const char *text)
 {
 	struct sink sink = { .buf = buf, .size = size };
 
