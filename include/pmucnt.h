@@ -15,9 +15,12 @@
 #ifndef PMUCNT_H
 #define PMUCNT_H
 
+#include <pmucnt/app.h>
+#include <pmucnt/counter.h>
 #include <pmucnt/cpuset.h>
 #include <pmucnt/error.h>
 #include <pmucnt/event.h>
+#include <pmucnt/region.h>
 #include <pmucnt/rows.h>
 #include <pmucnt/snapshot.h>
 #include <pmucnt/source.h>

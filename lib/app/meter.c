@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * A thread's events are pinned, so they are never multiplexed and nothing is ever scaled: either an
+ * event counted all along, or reading it fails.
+ */
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "meter.h"
+
+static size_t page_size(void)
+{
+	return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static void map_page(struct app_meter *meter)
+{
+	struct perf_event_mmap_page *page = mmap(NULL, page_size(), PROT_READ, MAP_SHARED,
+						 meter->fds[0], 0);
+
+	if (page == MAP_FAILED)
+		return;
+	if (page->cap_user_rdpmc)
+		meter->page = page;
+	else
+		munmap(page, page_size());
+}
+
+static int open_event(struct app_meter *meter, const struct pmucnt_instrument *instrument)
+{
+	const struct pmucnt_event *event = pmucnt_event_list_get(instrument->event, 0);
+	const bool core = pmucnt_event_flags(event) & PMUCNT_EVENT_CORE;
+	struct pmucnt_core_types types = { .count = 1 };
+	bool user_read;
+
+	if (core)
+		pmucnt_core_types_read(&types);
+	/* On mixed cores a migration just before the read could name a register that is not there. */
+	user_read = METER_USER_READS && core && types.count == 1;
+	for (unsigned int i = 0; i < types.count; i++) {
+		struct perf_event_attr attr = { .pinned = 1,
+						.exclude_kernel = instrument->user_only };
+		const int fd = pmucnt_event_open(event, types.names[i], &attr, 0, -1, -1,
+						 user_read ? PMUCNT_EVENT_OPEN_USER_READ : 0);
+
+		if (fd < 0)
+			return fd;
+		meter->fds[meter->nr_fds++] = fd;
+	}
+	if (user_read)
+		map_page(meter);
+	return 0;
+}
+
+static enum pmucnt_app_state state_of(int err)
+{
+	switch (err) {
+	case 0:
+		return PMUCNT_APP_OK;
+	case -EOPNOTSUPP:
+	case -ENODEV:
+	case -ENOSYS:
+		return PMUCNT_APP_UNSUPPORTED;
+	case -EACCES:
+		return PMUCNT_APP_DENIED;
+	case -EBUSY:
+		return PMUCNT_APP_STARVED;
+	default:
+		return PMUCNT_APP_FAILED;
+	}
+}
+
+bool pmucnt__meter_open(struct app_meter *meter, unsigned int index)
+{
+	const struct pmucnt_instrument *instrument = &pmucnt__instruments[index];
+	int err = 0;
+
+	*meter = (struct app_meter){
+		.offset = REGION_METRIC(index) * sizeof(uint64_t),
+		.index = index,
+		.source = instrument->source,
+	};
+	if (instrument->source == SOURCE_EVENT)
+		err = open_event(meter, instrument);
+	if (err)
+		pmucnt__meter_close(meter);
+	pmucnt__map.metrics[index].state = state_of(err);
+	return !err;
+}
+
+void pmucnt__meter_close(struct app_meter *meter)
+{
+	if (meter->page)
+		munmap((void *)meter->page, page_size());
+	meter->page = NULL;
+	while (meter->nr_fds)
+		close(meter->fds[--meter->nr_fds]);
+}
+
+/* An event that found no free counter reads as end of file, until it is enabled again. */
+static void note_failure(const struct app_meter *meter, int fd, ssize_t result)
+{
+	if (!result)
+		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	pmucnt__app_lock();
+	pmucnt__map.metrics[meter->index].state = result ? PMUCNT_APP_FAILED : PMUCNT_APP_STARVED;
+	pmucnt__app_unlock();
+}
+
+uint64_t pmucnt__meter_read_slowly(const struct app_meter *meter)
+{
+	uint64_t sum = 0;
+
+	if (meter->source == SOURCE_CPU_TIME)
+		return app_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	for (unsigned int i = 0; i < meter->nr_fds; i++) {
+		const int saved_errno = errno;
+		uint64_t count;
+		/* Not read(), which would make every region a cancellation point. */
+		const ssize_t result = syscall(SYS_read, meter->fds[i], &count, sizeof(count));
+
+		if (result != sizeof(count)) {
+			note_failure(meter, meter->fds[i], result);
+			errno = saved_errno;
+			return METER_NO_READING;
+		}
+		sum += count;
+	}
+	return sum;
+}

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * Regions. A call ends by setting its region's total to what it was at the begin plus the call's
+ * own cost. That overwrites what recursive calls inside it had added, so recursion counts once.
+ *
+ * Meters are read in order at a begin and in reverse at an end, so clocks stay outside events.
+ */
+#include <stdlib.h>
+
+#include "thread.h"
+
+#define FRAMES_MIN 8U
+#define COST_TRIALS 5
+#define COST_PAIRS 4
+
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define SLOW_PATH __attribute__((noinline, cold))
+
+_Static_assert(SLOT_SCRATCH + REGION_SLOTS <= SLOTS_RESERVED, "the scratch region must fit");
+
+static const struct app_item scratch = { .head.offset = SLOT_SCRATCH * sizeof(uint64_t) };
+
+int pmucnt_region_register(const char *group, const char *name, struct pmucnt_region **region)
+{
+	const struct app_item wanted = { .type = APP_ENTRY_REGION, .nr_slots = REGION_SLOTS };
+	struct app_item *item = (struct app_item *)&pmucnt__no_item;
+	const int err = pmucnt__item_register(group, name, &wanted, NULL, true, &item);
+
+	if (!err)
+		pmucnt__instruments_init();
+	*region = (struct pmucnt_region *)item;
+	return err;
+}
+
+/* Whatever is open was not counted all along by this meter. */
+static SLOW_PATH void lose_meter(struct app_thread *thread, const struct app_meter *meter)
+{
+	for (unsigned int i = 0; i < thread->depth; i++)
+		thread->frames[i].lost |= 1U << (meter - thread->meters);
+}
+
+/* What a begin and an end add to this meter, or METER_NO_READING. */
+static uint64_t measure_cost(const struct app_meter *meter)
+{
+	const struct pmucnt_region *region = (const struct pmucnt_region *)&scratch;
+	uint64_t idle = UINT64_MAX, busy = UINT64_MAX;
+
+	/* The least of several trials is free of interrupts and cold caches. */
+	for (int trial = 0; trial < COST_TRIALS; trial++) {
+		uint64_t readings[3];
+
+		for (int i = 0; i < 3; i++) {
+			for (int pair = 0; i == 2 && pair < COST_PAIRS; pair++) {
+				pmucnt_region_begin(region);
+				pmucnt_region_end(region);
+			}
+			readings[i] = meter_read(meter);
+			if (readings[i] == METER_NO_READING)
+				return METER_NO_READING;
+		}
+		if (readings[1] - readings[0] < idle)
+			idle = readings[1] - readings[0];
+		if (readings[2] - readings[1] < busy)
+			busy = readings[2] - readings[1];
+	}
+	return busy > idle ? (busy - idle) / COST_PAIRS : 0;
+}
+
+static void measure_costs(const struct app_thread *thread)
+{
+	for (unsigned int i = 0; i < thread->nr_meters; i++) {
+		struct app_metric *metric = &pmucnt__map.metrics[thread->meters[i].index];
+		const uint64_t cost = measure_cost(&thread->meters[i]);
+
+		if (cost == METER_NO_READING)
+			continue;
+		pmucnt__app_lock();
+		metric->cost = cost;
+		metric->flags |= APP_METRIC_HAS_COST;
+		pmucnt__app_unlock();
+	}
+}
+
+static void open_meters(struct app_thread *thread, uint32_t metered)
+{
+	pmucnt__thread_close_meters(thread);
+	thread->metered = metered;
+	/* In this order the wall clock, if there is one, is the first meter. */
+	for (enum app_source source = SOURCE_CLOCK; source <= SOURCE_EVENT; source++) {
+		for_each_bit(i, metered) {
+			if (pmucnt__instruments[i].source == source &&
+			    pmucnt__meter_open(&thread->meters[thread->nr_meters], i))
+				thread->nr_meters++;
+		}
+	}
+	for (unsigned int i = 0; i < thread->depth; i++)
+		thread->frames[i].lost = UINT16_MAX;
+}
+
+static void take_up_selection(struct app_thread *thread)
+{
+	/* The first thread to open a set of meters measures their cost for all. */
+	static uint32_t measured;
+	struct app_selection selection;
+	bool measure = false;
+
+	pmucnt__app_lock();
+	selection = pmucnt__selection;
+	if (thread->metered != selection.metered) {
+		open_meters(thread, selection.metered);
+		measure = measured != selection.metered;
+		measured = selection.metered;
+	}
+	pmucnt__app_unlock();
+
+	thread->generation = selection.generation;
+	thread->custom = 0;
+	thread->traced = false;
+	if (measure)
+		measure_costs(thread);
+	thread->custom = selection.custom;
+	thread->traced = selection.traced & selection.metered;
+}
+
+static bool add_frames(struct app_thread *thread)
+{
+	const unsigned int count = thread->nr_frames ? 2 * thread->nr_frames : FRAMES_MIN;
+	struct app_frame *frames;
+
+	if (count > PMUCNT_REGION_DEPTH_MAX)
+		return false;
+	pmucnt__app_lock();
+	frames = realloc(thread->frames, count * sizeof(*frames));
+	if (frames) {
+		thread->frames = frames;
+		thread->nr_frames = count;
+	}
+	pmucnt__app_unlock();
+	return frames;
+}
+
+static SLOW_PATH int too_deep(void)
+{
+	return pmucnt_fail(-EOVERFLOW, "regions are nested too deeply");
+}
+
+/* Give the thread its slots, its meters and a free frame. */
+static SLOW_PATH int prepare(void)
+{
+	struct app_thread *thread = app_thread();
+	const int saved_errno = errno;
+
+	if (!thread)
+		return pmucnt__thread_error();
+	if (thread->excess || (thread->depth == thread->nr_frames && !add_frames(thread))) {
+		thread->excess++;
+		return too_deep();
+	}
+	if (thread->generation != load_relaxed(&pmucnt__selection.generation))
+		take_up_selection(thread);
+	errno = saved_errno;
+	return 0;
+}
+
+/* The callbacks may enter regions of their own, which can move the frames. */
+static __attribute__((noinline)) void call_begins(struct app_thread *thread, unsigned int depth)
+{
+	const struct pmucnt_region *region =
+		(const struct pmucnt_region *)thread->frames[depth].region;
+
+	for_each_bit(i, thread->custom) {
+		const struct pmucnt_instrument_options *options = &pmucnt__instruments[i].options;
+		const uint64_t cookie = options->begin ? options->begin(region, options->data) : 0;
+
+		thread->frames[depth].cookies[i] = cookie;
+		thread->frames[depth].hooked |= 1U << i;
+	}
+}
+
+static __attribute__((noinline)) void call_ends(const struct app_frame *frame)
+{
+	const struct pmucnt_region *region = (const struct pmucnt_region *)frame->region;
+	uint64_t cookies[APP_METRICS_MAX];
+
+	memcpy(cookies, frame->cookies, sizeof(cookies));
+	for_each_bit(i, frame->hooked) {
+		const struct pmucnt_instrument_options *options = &pmucnt__instruments[i].options;
+
+		if (options->end)
+			options->end(region, cookies[i], options->data);
+	}
+}
+
+static void start_meters(struct app_thread *thread, struct app_frame *frame)
+{
+	const struct app_meter *const last = thread->meters + thread->nr_meters;
+	const char *const slots = thread->slots + frame->offset;
+	struct app_mark *mark = frame->marks;
+
+	for (const struct app_meter *meter = thread->meters; meter < last; meter++, mark++) {
+		const uint64_t now = meter_read(meter);
+		const uint64_t *metric = (const uint64_t *)(slots + meter->offset);
+
+		if (unlikely(now == METER_NO_READING))
+			lose_meter(thread, meter);
+		mark->total = load_relaxed(&metric[METRIC_TOTAL]) - now;
+		mark->self = now - meter->attributed;
+	}
+	if (unlikely(thread->traced))
+		frame->start_ns = frame->marks[0].self + thread->meters[0].attributed;
+}
+
+int pmucnt_region_begin(const struct pmucnt_region *region)
+{
+	const struct app_item *item = (const struct app_item *)region;
+	struct app_thread *thread = pmucnt__thread;
+	struct app_frame *frame;
+
+	if (unlikely(!thread || thread->depth == thread->nr_frames ||
+		     thread->generation != load_relaxed(&pmucnt__selection.generation))) {
+		const int err = prepare();
+
+		if (err)
+			return err;
+		thread = pmucnt__thread;
+	}
+
+	frame = &thread->frames[thread->depth++];
+	frame->region = item;
+	frame->offset = item_offset(item);
+	frame->lost = 0;
+	frame->hooked = 0;
+	frame->start_ns = 0;
+	if (!frame->offset)
+		return 0;
+	if (unlikely(thread->custom)) {
+		const unsigned int depth = thread->depth - 1;
+
+		call_begins(thread, depth);
+		frame = &thread->frames[depth];
+	}
+	start_meters(thread, frame);
+	return 0;
+}
+
+static void stop_meters(struct app_thread *thread, const struct app_frame *frame)
+{
+	const unsigned int nr_meters = thread->nr_meters;
+	uint64_t *const slots = (uint64_t *)(thread->slots + frame->offset);
+	uint64_t readings[APP_METRICS_MAX], sequence;
+	unsigned int lost;
+
+	for (unsigned int i = nr_meters; i--;) {
+		readings[i] = meter_read(&thread->meters[i]);
+		if (unlikely(readings[i] == METER_NO_READING))
+			lose_meter(thread, &thread->meters[i]);
+	}
+
+	lost = frame->lost;
+	sequence = load_relaxed(&slots[REGION_SEQUENCE]);
+	store_relaxed(&slots[REGION_SEQUENCE], sequence + 1);
+	for (unsigned int i = 0; i < nr_meters; i++) {
+		struct app_meter *meter = &thread->meters[i];
+		uint64_t *metric = (uint64_t *)((char *)slots + meter->offset);
+		const uint64_t self = readings[i] - meter->attributed - frame->marks[i].self;
+
+		if (unlikely(lost & 1U << i))
+			continue;
+		meter->attributed += self;
+		store_release(&metric[METRIC_TOTAL], frame->marks[i].total + readings[i]);
+		slot_add(&metric[METRIC_SELF], self);
+		slot_add(&metric[METRIC_COUNTED], 1);
+	}
+	store_release(&slots[REGION_SEQUENCE], sequence + 2);
+
+	if (unlikely(frame->start_ns) && nr_meters && !(lost & 1))
+		pmucnt__trace_add(frame->region, thread->meters[0].index, thread->tid,
+				  frame->start_ns, readings[0] - frame->start_ns);
+}
+
+static SLOW_PATH int refuse_end(struct app_thread *thread)
+{
+	if (!thread || !thread->excess)
+		return pmucnt_fail(-EINVAL, "the region is not this thread's innermost open one");
+	thread->excess--;
+	return too_deep();
+}
+
+int pmucnt_region_end(const struct pmucnt_region *region)
+{
+	struct app_thread *thread = pmucnt__thread;
+	const struct app_frame *frame;
+
+	if (unlikely(!thread || !thread->depth || thread->excess))
+		return refuse_end(thread);
+	frame = &thread->frames[thread->depth - 1];
+	if (unlikely(frame->region != (const struct app_item *)region))
+		return refuse_end(thread);
+
+	if (frame->offset)
+		stop_meters(thread, frame);
+	thread->depth--;
+	if (unlikely(frame->hooked))
+		call_ends(frame);
+	return 0;
+}

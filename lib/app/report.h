@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reports: ordering rows and adding totals, printing them, and doing so unasked. */
+#ifndef PMUCNT_LIB_APP_REPORT_H
+#define PMUCNT_LIB_APP_REPORT_H
+
+#include <pthread.h>
+
+#include "snapshot.h"
+
+/* People get a table for each of these. Machines get one table for all. */
+enum app_section {
+	SECTION_COUNTERS,
+	SECTION_VALUES,
+	SECTION_REGIONS,
+	SECTIONS
+};
+
+/* A row as it is printed. */
+struct app_line {
+	struct pmucnt_app_row row;
+	enum app_section section;
+	enum app_scale scale;
+	double percent; /* NaN if it has none */
+	bool is_sum;
+};
+
+struct pmucnt_app_report {
+	FILE *out;
+	enum pmucnt_format format;
+	unsigned int flags;
+	char group[PMUCNT_GROUP_MAX + 1];
+	struct pmucnt_table *tables[SECTIONS];
+	bool printed;
+	/* The time, as text, of the snapshot being printed. */
+	char time[PMUCNT_TIME_SIZE];
+	const struct pmucnt_app_snapshot *snapshot;
+	struct app_reporter *reporter;
+};
+
+/* print.c */
+int pmucnt__print_open(struct pmucnt_app_report *report);
+void pmucnt__print_begin(struct pmucnt_app_report *report);
+void pmucnt__print_line(const struct pmucnt_app_report *report, const struct app_line *line);
+int pmucnt__print_section(const struct pmucnt_app_report *report, enum app_section section);
+int pmucnt__print_end(const struct pmucnt_app_report *report);
+
+/* reporter.c */
+int pmucnt__reporter_start(struct pmucnt_app_report *report, uint64_t interval_ns);
+int pmucnt__reporter_free(struct app_reporter *reporter);
+void pmucnt__reporters_reset(void);
+
+#endif /* PMUCNT_LIB_APP_REPORT_H */

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Finding and mapping another process's memfd, and reading that or this process's own. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "snapshot.h"
+
+#define MEMFD_LINK "/memfd:" APP_MEMFD_NAME " (deleted)"
+#define FILE_SIZE_MAX (4LL << 30)
+
+struct pmucnt_app {
+	struct app_view view;
+	pid_t pid;
+	/* /proc/PID/fd, which stays with the process even if its number is reused. */
+	DIR *fds;
+	char fd_name[NAME_MAX + 1];
+	struct stat identity;
+};
+
+static int system_error(pid_t pid)
+{
+	const int err = errno;
+
+	if (err == ENOENT || err == ESRCH)
+		return pmucnt_fail(-ESRCH, "there is no process %d", pid);
+	if (err == EACCES || err == EPERM)
+		return pmucnt_fail(-EACCES,
+				   "only its owner and root may read the counters of process %d",
+				   pid);
+	return pmucnt_set_error(-err, "cannot read the counters of process %d: %s", pid,
+				strerror(err));
+}
+
+static int not_sealed(const struct pmucnt_app *app)
+{
+	return pmucnt_fail(-EBADMSG, "the counters of process %d are not in a sealed memfd",
+			   app->pid);
+}
+
+static int find_descriptor(struct pmucnt_app *app)
+{
+	char link[sizeof(MEMFD_LINK)];
+	const struct dirent *entry;
+
+	while ((entry = readdir(app->fds))) {
+		const ssize_t len = readlinkat(dirfd(app->fds), entry->d_name, link, sizeof(link));
+
+		if (len < 0 && errno == EACCES)
+			return system_error(app->pid);
+		if (len == sizeof(link) - 1 && !memcmp(link, MEMFD_LINK, len)) {
+			snprintf(app->fd_name, sizeof(app->fd_name), "%s", entry->d_name);
+			return 0;
+		}
+	}
+	return pmucnt_fail(-ENOENT, "process %d shares no counters: it does not use %s", app->pid,
+			   "libpmucnt's, has registered none yet, or has PMUCNT_SHARE=0");
+}
+
+/* The name proves nothing, and opening a FIFO or a device has effects: look first. */
+static int open_descriptor(struct pmucnt_app *app)
+{
+	const int handle = openat(dirfd(app->fds), app->fd_name, O_PATH | O_CLOEXEC);
+	struct statfs fs;
+	char path[32];
+	int err = 0;
+
+	if (handle < 0)
+		return system_error(app->pid);
+	if (fstatfs(handle, &fs) || fs.f_type != TMPFS_MAGIC || fstat(handle, &app->identity) ||
+	    !S_ISREG(app->identity.st_mode)) {
+		err = not_sealed(app);
+	} else {
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
+		app->view.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		if (app->view.fd < 0)
+			err = system_error(app->pid);
+	}
+	close(handle);
+	return err;
+}
+
+/* A file that shrank would raise SIGBUS, so its size counts only once it is known to be sealed. */
+static int map_descriptor(struct pmucnt_app *app)
+{
+	const int seals = fcntl(app->view.fd, F_GET_SEALS);
+	struct app_header header;
+	struct stat st;
+	void *base;
+
+	if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(app->view.fd, &st))
+		return not_sealed(app);
+	if (!st.st_size || st.st_size > FILE_SIZE_MAX)
+		return pmucnt_fail(-EBADMSG, "the counters are damaged: bad size");
+	/* Private, as a sealed file may refuse to be shared; with no writes it stays up to date. */
+	base = mmap(NULL, st.st_size, PROT_READ, MAP_PRIVATE, app->view.fd, 0);
+	if (base == MAP_FAILED)
+		return system_error(app->pid);
+	madvise(base, st.st_size, MADV_DONTDUMP);
+	app->view.base = base;
+	app->view.size = st.st_size;
+	return pmucnt__header_read(&app->view, &header);
+}
+
+int pmucnt_app_open(pid_t pid, struct pmucnt_app **result)
+{
+	struct pmucnt_app *app = calloc(1, sizeof(*app));
+	char path[32];
+	int err;
+
+	if (!app)
+		return pmucnt_no_memory();
+	app->pid = pid;
+	app->view.fd = -1;
+	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+	app->fds = opendir(path);
+	err = app->fds ? find_descriptor(app) : system_error(pid);
+	if (!err)
+		err = open_descriptor(app);
+	if (!err)
+		err = map_descriptor(app);
+	if (err) {
+		pmucnt_app_close(app);
+		return err;
+	}
+	*result = app;
+	return 0;
+}
+
+bool pmucnt_app_running(const struct pmucnt_app *app)
+{
+	struct stat st;
+
+	return !fstatat(dirfd(app->fds), app->fd_name, &st, 0) &&
+	       st.st_dev == app->identity.st_dev && st.st_ino == app->identity.st_ino;
+}
+
+void pmucnt_app_close(struct pmucnt_app *app)
+{
+	if (!app)
+		return;
+	if (app->view.base)
+		munmap((void *)app->view.base, app->view.size);
+	if (app->view.fd >= 0)
+		close(app->view.fd);
+	if (app->fds)
+		closedir(app->fds);
+	free(app);
+}
+
+static int read_own_image(struct app_image **image)
+{
+	struct app_view view = { .fd = -1 };
+	int err = pmucnt_app_publish();
+
+	if (err)
+		return err;
+	pmucnt__app_lock();
+	view.base = (const char *)pmucnt__map.header;
+	view.size = pmucnt__map.size;
+	err = pmucnt__image_read(&view, image);
+	pmucnt__app_unlock();
+	return err;
+}
+
+int pmucnt_app_read(const struct pmucnt_app *app, struct pmucnt_app_snapshot **snapshot)
+{
+	struct app_image *image;
+	const int err = app ? pmucnt__image_read(&app->view, &image) : read_own_image(&image);
+
+	if (err)
+		return err;
+	/* The process may know itself by a number from another namespace. */
+	if (app)
+		image->header.pid = (uint32_t)app->pid;
+	return pmucnt__snapshot_new(image, snapshot);
+}
