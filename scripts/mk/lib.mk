@@ -10,7 +10,7 @@ LIB_SO := $(if $(LIB_OBJS),$(O)/lib/libpmucnt.so)
 EXTRA_SO := $(if $(EXTRA_OBJS),$(O)/lib/libpmucnt-extra.so)
 STATIC_LIBS := $(EXTRA_SO:.so=.a) $(LIB_SO:.so=.a)
 LIBRARIES := $(LIB_SO) $(EXTRA_SO) $(STATIC_LIBS)
-LIB_LDLIBS = $(call pkg_libs,$(LIB_PKGS))
+LIB_LDLIBS = $(call pkg_libs,$(LIB_PKGS)) -ldl
 EXTRA_LDLIBS = $(call pkg_libs,$(EXTRA_PKGS)) $(EXTRA_LIBS)
 
 $(OBJ)/lib/%.o: private DIR_CPPFLAGS := -Ilib
@@ -30,13 +30,13 @@ $(OBJ)/%.map: $(OBJ)/sources
 $(O)/lib/libpmucnt.so.$(VERSION): $(LIB_OBJS)
 $(O)/lib/libpmucnt.so.$(VERSION): private SO_LDLIBS = $(LIB_LDLIBS)
 $(O)/lib/libpmucnt-extra.so.$(VERSION): $(EXTRA_OBJS) $(LIB_SO)
-$(O)/lib/libpmucnt-extra.so.$(VERSION): private SO_LDLIBS = $(call runpath,) $(EXTRA_LDLIBS)
+$(O)/lib/libpmucnt-extra.so.$(VERSION): private SO_LDLIBS = $(EXTRA_LDLIBS)
 
 # Clang leaves a sanitizer's symbols for the program to define.
 $(O)/lib/%.so.$(VERSION): $(OBJ)/%.map
 	$(call begin,LD)
 	$(Q)$(CC) -shared $(ALL_LDFLAGS) $(if $(SANITIZE),,-Wl$(comma)--no-undefined) \
-		-Wl,-soname,$*.so.$(SOVERSION) -Wl,--version-script,$< \
+		-Wl,-soname,$*.so.$(SOVERSION) -Wl,--version-script,$< $(call runpath,) \
 		-o $@ $(filter %.o,$^) $(filter %.so,$^) $(SO_LDLIBS)
 
 $(O)/lib/%.so: $(O)/lib/%.so.$(VERSION)

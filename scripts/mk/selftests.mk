@@ -39,7 +39,8 @@ $(FUZZERS): private LDLIBS += -fsanitize=fuzzer
 $(TEST_PROGRAMS) $(TEST_TOOLS) $(FUZZERS): $(O)/%: $(OBJ)/%.o $$(call support,$$(dir $$*)) \
 		$(TEST_COMMON) $(CLI_COMMON) $(STATIC_LIBS)
 	$(call begin,LD)
-	$(Q)$(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) $(TEST_LDLIBS)
+	$(Q)$(CC) $(ALL_LDFLAGS) $(call runpath,/../../lib) -o $@ $(filter %.o,$^) \
+		$(filter %.a,$^) $(LDLIBS) $(TEST_LDLIBS)
 
 # Looked up on first use only.
 TEST_LDLIBS = $(eval TEST_LDLIBS := $(call cli_ldlibs,pmucnt $(CLI_DIRS)) $(EXTRA_LDLIBS) \

@@ -96,7 +96,7 @@ def take_headers(archive: Archive, arch: Arch, meta: str, root: Path) -> None:
     confine_links(root)
     headers = root / "usr/src" / f"linux-headers-{(root / 'release').read_text()}"
     makefile = headers / "Makefile"
-    makefile.write_text(makefile.read_text().replace(" /usr/src/", f" {root}/usr/src/"))
+    makefile.write_text(makefile.read_text().replace("/usr/src/", f"{root}/usr/src/"))
     (root / "build").symlink_to(headers)
     if is_newer(archive.suite):
         relocate(root.glob("usr/lib/linux-kbuild-*/**/*"), toolchain(archive.suite, arch))

@@ -125,6 +125,9 @@ def on_host(place: str, tests: list[Test], report: ktap.Report) -> None:
     path += [out / name for name in ("bin", "selftests/tools", "selftests/bench", "examples")]
     env = clean_env(O=str(out), PATH=":".join([*map(str, path), os.environ["PATH"]]),
                     KERNEL_TOOLS=str(assets.kernel_tools()), PMUCNT_TEST_DISRUPTIVE="0")
+    if place in SANITIZERS:
+        # The sanitizers' dlopen() ignores its caller's RUNPATH.
+        env["LD_LIBRARY_PATH"] = str(out / "lib")
     for test in tests:
         report.add(place, test.name, native(test, out, env))
 
