@@ -27,8 +27,9 @@ $(OBJ)/%.map: $(OBJ)/sources
 	  $(if $(filter %.sym,$^),echo 'global:'; cat $(filter %.sym,$^);) \
 	  echo 'local: *; };'; } >$@
 
+# Its thread-exit destructor and its threads must outlive a dlclose().
 $(O)/lib/libpmucnt.so.$(VERSION): $(LIB_OBJS)
-$(O)/lib/libpmucnt.so.$(VERSION): private SO_LDLIBS = $(LIB_LDLIBS)
+$(O)/lib/libpmucnt.so.$(VERSION): private SO_LDLIBS = -Wl,-z,nodelete $(LIB_LDLIBS)
 $(O)/lib/libpmucnt-extra.so.$(VERSION): $(EXTRA_OBJS) $(LIB_SO)
 $(O)/lib/libpmucnt-extra.so.$(VERSION): private SO_LDLIBS = $(EXTRA_LDLIBS)
 
