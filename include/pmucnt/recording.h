@@ -166,7 +166,7 @@ pmucnt_recording_get_info(const struct pmucnt_recording *recording);
  * options, then -ENODATA; so do successive calls of pmucnt_source_read(). Memory use does not grow
  * with the length of the recording. A pipe can be read once, and then gives -ESPIPE.
  *
- * Return: 0, -ENODEV for a CPU or -ENOENT for an event that was not recorded, -E2BIG or -ENOMEM.
+ * Return: 0, -ENODEV for a CPU or -ENOENT for an event that was not recorded, or -ENOMEM.
  */
 PMUCNT_API int pmucnt_recording_source(struct pmucnt_recording *recording,
 				       const struct pmucnt_cpuset *cpus, const char *events,

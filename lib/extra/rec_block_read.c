@@ -236,7 +236,8 @@ static const char *decompress(struct pmucnt_block_reader *reader)
 			return "a block does not fit in memory";
 		}
 	}
-	if (ZSTD_decompressDCtx(reader->zstd, reader->plain, size, block->data, block->size) != size)
+	if (ZSTD_decompressDCtx(reader->zstd, reader->plain, size, block->data, block->size) !=
+	    size)
 		return "a block cannot be decompressed";
 	block->data = reader->plain;
 	block->size = size;
