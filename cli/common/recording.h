@@ -19,4 +19,7 @@ struct pmucnt_recording *cli_recording_open(struct cli_source *cli, const char *
 					    unsigned int nr_paths,
 					    void (*warn)(const char *message, void *data));
 
+/* The &enum pmucnt_file_kind of @path, or 0 if that is not a regular file that we can read. */
+unsigned int cli_file_kind(const char *path);
+
 #endif /* CLI_COMMON_RECORDING_H */

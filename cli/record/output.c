@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The file that record is writing. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "output.h"
+#include "rotated.h"
+
+/* CPU-wide counts are a side channel, so a recording is as private as perf.data is. */
+#define FILE_MODE 0600
+
+bool output_is_stdout(const struct output *output)
+{
+	return !strcmp(output->path, "-");
+}
+
+const char *output_name(const struct output *output)
+{
+	return output_is_stdout(output) ? "standard output" : output->path;
+}
+
+/* Writing to a FIFO or to /dev/null destroys nothing. */
+static bool is_stream(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
+}
+
+static void check_rotation(struct output *output)
+{
+	struct stat status;
+
+	if (output_is_stdout(output) || (!lstat(output->path, &status) && !S_ISREG(status.st_mode)))
+		cli_usage_error("--rotate needs a regular file, which %s is not",
+				output_name(output));
+	output->number = rotated_last(output->path);
+	if (output->number && !output->force)
+		cli_die("%s.%" PRIu64
+			" exists; use --force to go on from there, or choose another name",
+			output->path, output->number);
+}
+
+void output_check(struct output *output)
+{
+	struct stat status;
+
+	if (output->rotate_bytes)
+		check_rotation(output);
+	if (output_is_stdout(output)) {
+		if (isatty(STDOUT_FILENO))
+			cli_usage_error("a recording is binary; redirect standard output");
+	} else if (!stat(output->path, &status) && S_ISDIR(status.st_mode)) {
+		cli_die("%s is a directory", output->path);
+	} else if (!output->force && !lstat(output->path, &status) && !is_stream(output->path)) {
+		cli_die("%s exists; use --force to overwrite it", output->path);
+	}
+}
+
+static void check_write(const struct output *output, int err)
+{
+	if (err == -E2BIG)
+		cli_check(err);
+	if (err)
+		cli_write_failed(output_name(output), -err);
+}
+
+static int create(const char *path, bool force)
+{
+	const int how = is_stream(path) ? 0 : O_CREAT | (force ? O_TRUNC : O_EXCL);
+	const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | how, FILE_MODE);
+
+	if (fd < 0)
+		cli_die("cannot create %s: %s", path, strerror(errno));
+	return fd;
+}
+
+static void start_file(struct output *output, bool force)
+{
+	output->fd = output_is_stdout(output) ? STDOUT_FILENO : create(output->path, force);
+	output->nr_samples = 0;
+	output->largest_step = 0;
+	check_write(output, pmucnt_recorder_open(output->fd, output->source, &output->options,
+						 &output->recorder));
+}
+
+static void prune(const struct output *output)
+{
+	if (output->keep)
+		rotated_prune(output->path, output->keep - 1);
+}
+
+void output_open(struct output *output, struct cli_source *cli)
+{
+	output->source = cli->source;
+	output->options = (struct pmucnt_recorder_options){
+		.size = sizeof(output->options),
+		.interval_ns = cli->interval_ns,
+		.sets = cli_source_sets(cli),
+	};
+	/* What a flight recorder wrote just before it was restarted is what it was there for. */
+	if (output->rotate_bytes && cli_file_kind(output->path) == PMUCNT_FILE_COUNTS) {
+		output->number = rotated_add(output->path, output->number);
+		prune(output);
+	}
+	start_file(output, output->force);
+}
+
+void output_flush(struct output *output)
+{
+	check_write(output, pmucnt_recorder_flush(output->recorder));
+}
+
+void output_close(struct output *output)
+{
+	output_flush(output);
+	output->closed_bytes += pmucnt_recorder_size(output->recorder);
+	pmucnt_recorder_close(output->recorder);
+	output->recorder = NULL;
+	if (close(output->fd))
+		check_write(output, -errno);
+}
+
+static void add(struct output *output, const struct pmucnt_snapshot *snapshot)
+{
+	const uint64_t before = pmucnt_recorder_size(output->recorder);
+	uint64_t after;
+
+	check_write(output, pmucnt_recorder_add(output->recorder, snapshot));
+	after = pmucnt_recorder_size(output->recorder);
+	if (after > before + output->largest_step)
+		output->largest_step = after - before;
+	output->nr_samples++;
+}
+
+/* Leave room for the next sample, so as to stay below the size; but hold at least one interval. */
+static bool is_full(const struct output *output)
+{
+	return output->rotate_bytes && output->nr_samples >= 2 &&
+	       pmucnt_recorder_size(output->recorder) + 2 * output->largest_step >
+		       output->rotate_bytes;
+}
+
+void output_add(struct output *output, const struct pmucnt_snapshot *previous,
+		const struct pmucnt_snapshot *snapshot)
+{
+	if (is_full(output)) {
+		output_close(output);
+		output->number = rotated_add(output->path, output->number);
+		prune(output);
+		start_file(output, false);
+		add(output, previous);
+	}
+	add(output, snapshot);
+}
+
+uint64_t output_bytes(const struct output *output)
+{
+	return output->closed_bytes +
+	       (output->recorder ? pmucnt_recorder_size(output->recorder) : 0);
+}

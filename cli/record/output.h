@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The files that record writes, and their rotation. Every failure explains and exits. */
+#ifndef CLI_RECORD_OUTPUT_H
+#define CLI_RECORD_OUTPUT_H
+
+#include "recording.h"
+
+struct output {
+	/* Set by the caller. A @rotate_bytes or @keep of 0 is no limit. */
+	const char *path;
+	bool force;
+	uint64_t rotate_bytes;
+	uint64_t keep;
+
+	struct pmucnt_source *source;
+	struct pmucnt_recorder_options options;
+	struct pmucnt_recorder *recorder;
+	int fd;
+	/* Of the current file: its samples, and the most that one has added to it. */
+	uint64_t nr_samples;
+	uint64_t largest_step;
+	/* The highest number that a rotated file has. */
+	uint64_t number;
+	/* The length of the files that were finished. */
+	uint64_t closed_bytes;
+};
+
+/* Refuse a file that should not be written, before anything else is set up. */
+void output_check(struct output *output);
+void output_open(struct output *output, struct cli_source *cli);
+/* @previous is the snapshot that was added before, with which a new file starts. */
+void output_add(struct output *output, const struct pmucnt_snapshot *previous,
+		const struct pmucnt_snapshot *snapshot);
+void output_flush(struct output *output);
+void output_close(struct output *output);
+
+bool output_is_stdout(const struct output *output);
+const char *output_name(const struct output *output);
+/* All that was recorded, including files that have since been removed. */
+uint64_t output_bytes(const struct output *output);
+
+#endif /* CLI_RECORD_OUTPUT_H */
