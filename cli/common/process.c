@@ -13,7 +13,8 @@
 
 #include "process.h"
 
-static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD };
+/* SIGPIPE is caught so that the write fails instead, and the command is not left behind. */
+static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE };
 
 /* What the command would have inherited without us. */
 static struct sigaction old_actions[ARRAY_SIZE(signals)];
@@ -32,8 +33,7 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 {
 	const int saved = errno;
 
-	(void)context;
-	if (number != SIGCHLD) {
+	if (number != SIGCHLD && number != SIGPIPE) {
 		/* The terminal signals the command too, but kill(1) may have named only us. */
 		if (child && info->si_code != SI_KERNEL)
 			kill(child, number);
