@@ -29,7 +29,6 @@ struct class_event {
 };
 
 struct class_family {
-	const char *name;
 	struct class_event events[NR_CLASSES];
 };
 

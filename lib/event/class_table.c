@@ -20,12 +20,12 @@
 	[CLASS_CALLS] = { "BR_INST_RETIRED:CALL", 0xf9c4 }, \
 	[CLASS_RETURNS] = { "BR_INST_RETIRED:RETURN", 0xf7c4 }
 
-static const struct class_family sandy_bridge = { "Sandy Bridge", {
+static const struct class_family sandy_bridge = { {
 	INTEL_MEMORY("MEM_UOPS_RETIRED"),
 	INTEL_CORE_BRANCHES,
 } };
 
-static const struct class_family broadwell = { "Broadwell", {
+static const struct class_family broadwell = { {
 	INTEL_MEMORY("MEM_UOPS_RETIRED"),
 	INTEL_CORE_BRANCHES,
 	[CLASS_FLOATING_POINT] = { "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE"
@@ -33,7 +33,7 @@ static const struct class_family broadwell = { "Broadwell", {
 				   ":256B_PACKED_DOUBLE:256B_PACKED_SINGLE", 0x3fc7 },
 } };
 
-static const struct class_family skylake = { "Skylake", {
+static const struct class_family skylake = { {
 	INTEL_MEMORY("MEM_INST_RETIRED"),
 	INTEL_CORE_BRANCHES,
 	[CLASS_FLOATING_POINT] = { "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE"
@@ -42,13 +42,13 @@ static const struct class_family skylake = { "Skylake", {
 				   ":512B_PACKED_DOUBLE:512B_PACKED_SINGLE", 0xffc7 },
 } };
 
-static const struct class_family silvermont = { "Silvermont", {
+static const struct class_family silvermont = { {
 	[CLASS_LOADS] = { "MEM_UOP_RETIRED:ANY_LD", 0x4004 },
 	[CLASS_STORES] = { "MEM_UOP_RETIRED:ANY_ST", 0x8004 },
 	INTEL_ATOM_BRANCHES,
 } };
 
-static const struct class_family goldmont = { "Goldmont", {
+static const struct class_family goldmont = { {
 	INTEL_MEMORY("MEM_UOPS_RETIRED"),
 	INTEL_ATOM_BRANCHES,
 } };
@@ -58,7 +58,7 @@ static const struct class_family goldmont = { "Goldmont", {
 	[CLASS_STORES] = { "LS_DISPATCH:STORE_DISPATCH:LD_ST_DISPATCH", 0x0629 }, \
 	[CLASS_RETURNS] = { "RETIRED_NEAR_RETURNS", 0x00c8 }
 
-static const struct class_family zen = { "Zen", {
+static const struct class_family zen = { {
 	ZEN_COMMON,
 	[CLASS_FLOATING_POINT] = { "RETIRED_SSE_AVX_OPERATIONS"
 				   ":SP_ADD_SUB_FLOPS:SP_MULT_FLOPS:SP_DIV_FLOPS:SP_MULT_ADD_FLOPS"
@@ -66,38 +66,38 @@ static const struct class_family zen = { "Zen", {
 				   0xff03 },
 } };
 
-static const struct class_family zen2 = { "Zen 2", {
+static const struct class_family zen2 = { {
 	ZEN_COMMON,
 	[CLASS_FLOATING_POINT] = { "RETIRED_SSE_AVX_FLOPS"
 				   ":ADD_SUB_FLOPS:MULT_FLOPS:DIV_FLOPS:MAC_FLOPS", 0x0f03 },
 } };
 
-static const struct class_family cortex_a53 = { "Cortex-A53", {
+static const struct class_family cortex_a53 = { {
 	[CLASS_LOADS] = { "LD_RETIRED", 0x06 },
 	[CLASS_STORES] = { "ST_RETIRED", 0x07 },
 } };
 
 /* Arm's recommended events, which include instructions that were executed and then discarded. */
-static const struct class_family armv8_speculative = { "Armv8", {
+static const struct class_family armv8_speculative = { {
 	[CLASS_LOADS] = { "LD_SPEC", 0x70 },
 	[CLASS_STORES] = { "ST_SPEC", 0x71 },
 	[CLASS_RETURNS] = { "BR_RETURN_SPEC", 0x79 },
 	[CLASS_FLOATING_POINT] = { "VFP_SPEC", 0x75 },
 } };
 
-static const struct class_family power8 = { "POWER8", {
+static const struct class_family power8 = { {
 	[CLASS_LOADS] = { "PM_LD_CMPL", 0x1002e },
 	[CLASS_STORES] = { "PM_ST_CMPL", 0x20016 },
 	[CLASS_FLOATING_POINT] = { "PM_FLOP", 0x100f4 },
 } };
 
-static const struct class_family power9 = { "POWER9", {
+static const struct class_family power9 = { {
 	[CLASS_LOADS] = { "PM_LD_CMPL", 0x4003e },
 	[CLASS_STORES] = { "PM_ST_CMPL", 0x200f0 },
 	[CLASS_FLOATING_POINT] = { "PM_FLOP_CMPL", 0x4505e },
 } };
 
-static const struct class_family power10 = { "POWER10", {
+static const struct class_family power10 = { {
 	[CLASS_LOADS] = { "PM_LD_CMPL", 0x4003e },
 	[CLASS_STORES] = { "PM_ST_CMPL", 0x200f0 },
 	[CLASS_FLOATING_POINT] = { "PM_FLOP_CMPL", 0x100f4 },

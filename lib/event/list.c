@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <pmucnt/error.h>
+
 #include "internal.h"
 
 int pmucnt_event_list_new(struct pmucnt_event_list **list)
 {
 	*list = calloc(1, sizeof(**list));
-	return *list ? 0 : -ENOMEM;
+	return *list ? 0 : pmucnt_set_error(-ENOMEM, "out of memory");
 }
 
 void pmucnt_event_list_truncate(struct pmucnt_event_list *list, size_t count)
@@ -40,7 +42,7 @@ int pmucnt_event_list_fail(struct pmucnt_event_list *list, int err, const char *
 		if (*c < ' ' || *c > '~')
 			*c = '?';
 	}
-	return err;
+	return pmucnt_set_error(err, "%s", list->error);
 }
 
 const char *pmucnt_event_list_error(const struct pmucnt_event_list *list)
