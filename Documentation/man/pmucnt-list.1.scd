@@ -1,0 +1,43 @@
+pmucnt-list(1)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+pmucnt-list - list the events that this machine can count
+
+# SYNOPSIS
+
+*pmucnt list* [_option_]... [_kind_ | _pattern_]...
+
+# DESCRIPTION
+
+Opens each known event, without enabling it, and lists those that the kernel
+accepts.
+
+A _kind_ is *hardware*, *cache*, *software*, *class*, *pmu* or *vendor*. A
+_pattern_ is part of a name or a glob for all of it, in any letter case. Vendors'
+events are listed only with a _kind_, a _pattern_ or *--all*.
+
+The state is *ok*, *partial* if only some core types count the event,
+*unsupported*, or *unknown* without permission to ask. The source is *any*, or
+*perf* if the module cannot count the event.
+
+# OPTIONS
+
+*-a*, *--all*
+	Also list the events that cannot be counted here.
+
+*--format* table|csv|json
+	CSV and JSON Lines have the keys name, kind, state, source and description.
+
+*-h*, *--help*
+	List the options.
+
+# EXIT STATUS
+
+0, or 1 if there is nothing to list, or 2 for wrong usage.
+
+# SEE ALSO
+
+*pmucnt*(1), *pmucnt-stat*(1), *pmucnt-events*(7)
