@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Alerts for pmucnt-exporter. They use the series that rules.yml records.
+groups:
+  - name: pmucnt.alerts
+    rules:
+      - alert: PmucntModuleUnreadable
+        expr: pmucnt_up == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} cannot read the pmucnt module"
+          description: Run pmucnt doctor there. After a kernel upgrade, check that DKMS rebuilt it.
+
+      - alert: PmucntCountersStarved
+        expr: count by (job, instance, event) (pmucnt_event_state{state="starved"})
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has no counter for {{ $labels.event }} on {{ $value }} CPUs"
+          description: Other pinned perf events hold them all. Run pmucnt doctor there.
+
+      # The IPC of a nearly idle machine is noise, so this needs 0.5 GHz on the average CPU.
+      - alert: PmucntIPCDropped
+        expr: |
+          instance:pmucnt_ipc:ratio_rate5m
+          < 0.7 * quantile_over_time(0.5, instance:pmucnt_ipc:ratio_rate5m[1d] offset 1h)
+          and instance:pmucnt_cycles:avg_rate5m > 5e8
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: 'IPC on {{ $labels.instance }} fell to {{ printf "%.2f" $value }}'
+          description: That is over 30% below its median of the last day. Run pmucnt top there.

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Recording rules for pmucnt-exporter. Counts are divided by the time for which they were counted
+# rather than by the time between scrapes, so that a gap in counting does not read as a slower CPU.
+groups:
+  - name: pmucnt.rules
+    rules:
+      # Totals restart when the module is reloaded. Prometheus misses a restart if the new total has
+      # already passed the old one, so a window that holds a reload is left out.
+      - record: cpu_event:pmucnt_running_seconds:rate5m
+        expr: |
+          (rate(pmucnt_running_seconds_total[5m]) > 0)
+          unless ignoring (cpu, event) (increase(pmucnt_exporter_module_reloads_total[5m]) > 0)
+
+      - record: cpu:pmucnt_cycles:rate5m
+        expr: |
+          rate(pmucnt_cycles_total[5m])
+          / ignoring (event) cpu_event:pmucnt_running_seconds:rate5m{event="cycles"}
+
+      - record: cpu:pmucnt_instructions:rate5m
+        expr: |
+          rate(pmucnt_instructions_total[5m])
+          / ignoring (event) cpu_event:pmucnt_running_seconds:rate5m{event="instructions"}
+
+      # IPC is never made from half a pair: both events must have run for the same time, within 1%.
+      - record: cpu:pmucnt_ipc:ratio_rate5m
+        expr: |
+          cpu:pmucnt_instructions:rate5m / (cpu:pmucnt_cycles:rate5m > 0)
+          and
+          abs(
+            cpu_event:pmucnt_running_seconds:rate5m{event="cycles"}
+            / ignoring (event) cpu_event:pmucnt_running_seconds:rate5m{event="instructions"}
+            - 1
+          ) < 0.01
+
+      # A group's IPC is a ratio of sums over the CPUs that have one, not a mean of ratios.
+      - record: socket:pmucnt_ipc:ratio_rate5m
+        expr: |
+          sum by (job, instance, socket) (
+            (cpu:pmucnt_instructions:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+            * on (job, instance, cpu) group_left (socket) pmucnt_cpu_info
+          )
+          /
+          sum by (job, instance, socket) (
+            (cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+            * on (job, instance, cpu) group_left (socket) pmucnt_cpu_info
+          )
+
+      - record: set:pmucnt_ipc:ratio_rate5m
+        expr: |
+          sum by (job, instance, set) (
+            pmucnt_cpu_set_info * on (job, instance, cpu) group_left ()
+            (cpu:pmucnt_instructions:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+          )
+          /
+          sum by (job, instance, set) (
+            pmucnt_cpu_set_info * on (job, instance, cpu) group_left ()
+            (cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+          )
+
+      - record: instance:pmucnt_ipc:ratio_rate5m
+        expr: |
+          sum without (cpu) (cpu:pmucnt_instructions:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+          / sum without (cpu) (cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+
+      - record: job:pmucnt_ipc:ratio_rate5m
+        expr: |
+          sum by (job) (cpu:pmucnt_instructions:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+          / sum by (job) (cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+
+      - record: instance:pmucnt_cycles:avg_rate5m
+        expr: avg without (cpu) (cpu:pmucnt_cycles:rate5m)
+
+      - record: instance:pmucnt_instructions:rate5m
+        expr: sum without (cpu) (cpu:pmucnt_instructions:rate5m)

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <string.h>
+
+#include "metrics.h"
+
+/* The module's default events always start with these two. */
+enum {
+	CYCLES,
+	INSTRUCTIONS,
+	FIRST_EXTRA
+};
+
+struct page {
+	FILE *out;
+	struct pmucnt_source *source;
+	const struct pmucnt_snapshot *snapshot;
+	unsigned int nr_cpus;
+	unsigned int nr_events;
+};
+
+static void write_family(FILE *out, const char *name, const char *type, const char *help)
+{
+	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+/* One byte that is not UTF-8 would fail the whole scrape, so such bytes are spelled out first. */
+static void write_label(FILE *out, const char *name, const char *value)
+{
+	char text[6 * PMUCNT_EVENT_NAME_MAX + 4];
+
+	pmucnt_text_escape(text, sizeof(text), PMUCNT_FORMAT_TABLE, value);
+	fprintf(out, ",%s=\"", name);
+	for (const char *at = text; *at; at++) {
+		if (*at == '"' || *at == '\\')
+			fputc('\\', out);
+		fputc(*at, out);
+	}
+	fputc('"', out);
+}
+
+/* Start a sample, leaving its labels open. */
+static void begin_cpu(const struct page *page, const char *name, unsigned int index)
+{
+	fprintf(page->out, "%s{cpu=\"%u\"", name, pmucnt_snapshot_cpu(page->snapshot, index));
+}
+
+static void write_event_label(const struct page *page, unsigned int event)
+{
+	write_label(page->out, "event", pmucnt_source_event_name(page->source, event));
+}
+
+static void end_seconds(FILE *out, uint64_t ns)
+{
+	fprintf(out, " %" PRIu64 ".%09" PRIu64 "\n", ns / CLI_NS_PER_S, ns % CLI_NS_PER_S);
+}
+
+/* A total that is not advancing would read as a rate of zero, so it is left out. */
+static bool get_total(const struct page *page, unsigned int index, unsigned int event,
+		      uint64_t *count, uint64_t *running_ns)
+{
+	const enum pmucnt_state state = pmucnt_snapshot_value(page->snapshot, index, event, count,
+							      running_ns);
+
+	return state == PMUCNT_STATE_OK && *running_ns &&
+	       !pmucnt_snapshot_cpu_flags(page->snapshot, index);
+}
+
+static void write_counts(const struct page *page, const char *name, unsigned int event)
+{
+	uint64_t count, running_ns;
+
+	for (unsigned int i = 0; i < page->nr_cpus; i++) {
+		if (!get_total(page, i, event, &count, &running_ns))
+			continue;
+		begin_cpu(page, name, i);
+		if (event >= FIRST_EXTRA)
+			write_event_label(page, event);
+		fprintf(page->out, "} %" PRIu64 "\n", count);
+	}
+}
+
+static void write_pair(const struct page *page, const char *cycles, const char *instructions)
+{
+	write_family(page->out, cycles, "counter", "Cycles counted since the module was loaded.");
+	write_counts(page, cycles, CYCLES);
+	write_family(page->out, instructions, "counter",
+		     "Instructions counted since the module was loaded.");
+	write_counts(page, instructions, INSTRUCTIONS);
+}
+
+static void write_extra_events(const struct page *page)
+{
+	static const char name[] = "pmucnt_events_total";
+
+	if (page->nr_events > FIRST_EXTRA)
+		write_family(page->out, name, "counter",
+			     "Counts of the further events that the module was loaded with.");
+	for (unsigned int event = FIRST_EXTRA; event < page->nr_events; event++)
+		write_counts(page, name, event);
+}
+
+static void write_running_times(const struct page *page)
+{
+	static const char name[] = "pmucnt_running_seconds_total";
+	uint64_t count, running_ns;
+
+	write_family(page->out, name, "counter", "The time over which an event was counted.");
+	for (unsigned int i = 0; i < page->nr_cpus; i++) {
+		for (unsigned int event = 0; event < page->nr_events; event++) {
+			if (!get_total(page, i, event, &count, &running_ns))
+				continue;
+			begin_cpu(page, name, i);
+			write_event_label(page, event);
+			fputc('}', page->out);
+			end_seconds(page->out, running_ns);
+		}
+	}
+}
+
+static enum pmucnt_state get_state(const struct page *page, unsigned int index, unsigned int event)
+{
+	const enum pmucnt_state state = pmucnt_snapshot_value(page->snapshot, index, event, NULL,
+							      NULL);
+
+	if (state == PMUCNT_STATE_OK && pmucnt_snapshot_cpu_flags(page->snapshot, index))
+		return PMUCNT_STATE_STALE;
+	return state;
+}
+
+static void write_states(const struct page *page)
+{
+	static const char name[] = "pmucnt_event_state";
+
+	write_family(page->out, name, "gauge", "Whether an event is being counted, or why not.");
+	for (unsigned int i = 0; i < page->nr_cpus; i++) {
+		for (unsigned int event = 0; event < page->nr_events; event++) {
+			begin_cpu(page, name, i);
+			write_event_label(page, event);
+			write_label(page->out, "state",
+				    pmucnt_state_name(get_state(page, i, event)));
+			fputs("} 1\n", page->out);
+		}
+	}
+}
+
+static void write_topology(const struct page *page)
+{
+	static const char name[] = "pmucnt_cpu_info";
+	struct pmucnt_topology *topology = pmucnt_source_topology(page->source);
+
+	write_family(page->out, name, "gauge", "Where a CPU sits in the machine.");
+	for (unsigned int i = 0; i < page->nr_cpus; i++) {
+		const unsigned int cpu = pmucnt_snapshot_cpu(page->snapshot, i);
+		const char *type = pmucnt_topology_type(topology, cpu);
+
+		begin_cpu(page, name, i);
+		for (enum pmucnt_level level = PMUCNT_LEVEL_CORE; level <= PMUCNT_LEVEL_NODE;
+		     level++) {
+			const int id = pmucnt_topology_id(topology, cpu, level);
+
+			/* Kubernetes set-ups put the machine's name in a label called "node". */
+			if (id >= 0)
+				fprintf(page->out, ",%s=\"%d\"",
+					level == PMUCNT_LEVEL_NODE ? "numa_node" :
+								     pmucnt_level_name(level),
+					id);
+		}
+		if (type)
+			write_label(page->out, "type", type);
+		fputs("} 1\n", page->out);
+	}
+}
+
+static void write_sets(const struct page *page, const struct pmucnt_sets *sets)
+{
+	static const char name[] = "pmucnt_cpu_set_info";
+
+	if (pmucnt_sets_count(sets))
+		write_family(page->out, name, "gauge", "A named set that a CPU belongs to.");
+	for (unsigned int set = 0; set < pmucnt_sets_count(sets); set++) {
+		for (unsigned int i = 0; i < page->nr_cpus; i++) {
+			if (!pmucnt_cpuset_has(pmucnt_sets_cpus(sets, set),
+					       pmucnt_snapshot_cpu(page->snapshot, i)))
+				continue;
+			begin_cpu(page, name, i);
+			write_label(page->out, "set", pmucnt_sets_name(sets, set));
+			fputs("} 1\n", page->out);
+		}
+	}
+}
+
+static void write_sample_time(const struct page *page)
+{
+	static const char name[] = "pmucnt_sample_timestamp_seconds";
+
+	write_family(page->out, name, "gauge", "When the totals were read, since the epoch.");
+	fputs(name, page->out);
+	end_seconds(page->out, pmucnt_snapshot_realtime_ns(page->snapshot));
+}
+
+static void write_snapshot(FILE *out, const struct reader *reader, bool node_names)
+{
+	const struct page page = {
+		.out = out,
+		.source = reader->cli->source,
+		.snapshot = reader->snapshot,
+		.nr_cpus = pmucnt_snapshot_nr_cpus(reader->snapshot),
+		.nr_events = pmucnt_snapshot_nr_events(reader->snapshot),
+	};
+
+	write_pair(&page, "pmucnt_cycles_total", "pmucnt_instructions_total");
+	if (node_names)
+		write_pair(&page, "node_perf_cpucycles_total", "node_perf_instructions_total");
+	write_extra_events(&page);
+	write_running_times(&page);
+	write_states(&page);
+	write_topology(&page);
+	write_sets(&page, reader->cli->sets);
+	write_sample_time(&page);
+}
+
+static void write_number(FILE *out, const char *name, const char *type, const char *help,
+			 uint64_t value)
+{
+	write_family(out, name, type, help);
+	fprintf(out, "%s %" PRIu64 "\n", name, value);
+}
+
+static void write_health(FILE *out, const struct reader *reader)
+{
+	static const char build[] = "pmucnt_exporter_build_info";
+
+	write_number(out, "pmucnt_up", "gauge", "Whether the last read of the module worked.",
+		     reader->up);
+	write_number(out, "pmucnt_exporter_reads_total", "counter", "Attempts to read the module.",
+		     reader->reads);
+	write_number(out, "pmucnt_exporter_read_errors_total", "counter", "Attempts that failed.",
+		     reader->errors);
+	write_number(out, "pmucnt_exporter_module_reloads_total", "counter",
+		     "Times that the module was found reloaded, which restarts the totals.",
+		     reader->reloads);
+	write_family(out, build, "gauge", "The version of the exporter.");
+	fprintf(out, "%s{version=\"%s\"} 1\n", build, PMUCNT_VERSION);
+}
+
+void metrics_write(FILE *out, const struct reader *reader, bool node_names)
+{
+	if (reader->up)
+		write_snapshot(out, reader, node_names);
+	write_health(out, reader);
+}

@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Input for "promtool test rules". Samples are a minute apart.
+rule_files:
+  - ../../../cli/exporter/deploy/rules.yml
+  - ../../../cli/exporter/deploy/alerts.yml
+group_eval_order: [pmucnt.rules, pmucnt.alerts]
+
+tests:
+  - name: a group's IPC is a ratio of sums
+    interval: 1m
+    input_series:
+      - series: pmucnt_cycles_total{job="j", instance="a", cpu="0"}
+        values: 0+180x10
+      - series: pmucnt_instructions_total{job="j", instance="a", cpu="0"}
+        values: 0+540x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="0", event="cycles"}
+        values: 0+60x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="0", event="instructions"}
+        values: 0+60x10
+      - series: pmucnt_cycles_total{job="j", instance="a", cpu="1"}
+        values: 0+60x10
+      - series: pmucnt_instructions_total{job="j", instance="a", cpu="1"}
+        values: 0+60x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="1", event="cycles"}
+        values: 0+60x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="1", event="instructions"}
+        values: 0+60x10
+      - series: pmucnt_cycles_total{job="j", instance="b", cpu="0"}
+        values: 0+240x10
+      - series: pmucnt_instructions_total{job="j", instance="b", cpu="0"}
+        values: 0+120x10
+      - series: pmucnt_running_seconds_total{job="j", instance="b", cpu="0", event="cycles"}
+        values: 0+60x10
+      - series: pmucnt_running_seconds_total{job="j", instance="b", cpu="0", event="instructions"}
+        values: 0+60x10
+      - series: pmucnt_cpu_info{job="j", instance="a", cpu="0", socket="0"}
+        values: 1+0x10
+      - series: pmucnt_cpu_info{job="j", instance="a", cpu="1", socket="1"}
+        values: 1+0x10
+      - series: pmucnt_cpu_set_info{job="j", instance="a", cpu="0", set="all"}
+        values: 1+0x10
+      - series: pmucnt_cpu_set_info{job="j", instance="a", cpu="1", set="all"}
+        values: 1+0x10
+      - series: pmucnt_cpu_set_info{job="j", instance="a", cpu="1", set="db"}
+        values: 1+0x10
+    promql_expr_test:
+      - expr: round(instance:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 2.5}
+          - {labels: '{job="j", instance="b"}', value: 0.5}
+      - expr: round(job:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j"}', value: 1.5}
+      - expr: round(socket:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a", socket="0"}', value: 3}
+          - {labels: '{job="j", instance="a", socket="1"}', value: 1}
+      - expr: round(set:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a", set="all"}', value: 2.5}
+          - {labels: '{job="j", instance="a", set="db"}', value: 1}
+      - expr: round(instance:pmucnt_cycles:avg_rate5m{instance="a"}, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 2}
+      - expr: round(instance:pmucnt_instructions:rate5m{instance="a"}, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 10}
+
+  - name: a gap in counting lowers no rate, and half a pair makes no IPC
+    interval: 1m
+    input_series:
+      - series: pmucnt_cycles_total{job="j", instance="a", cpu="0"}
+        values: 0+60x10
+      - series: pmucnt_instructions_total{job="j", instance="a", cpu="0"}
+        values: 0+120x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="0", event="cycles"}
+        values: 0+60x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="0", event="instructions"}
+        values: 0+60x10
+      - series: pmucnt_cycles_total{job="j", instance="a", cpu="1"}
+        values: 0+60x10
+      - series: pmucnt_instructions_total{job="j", instance="a", cpu="1"}
+        values: 0+240x6 _ _ 1680 1920
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="1", event="cycles"}
+        values: 0+60x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="1", event="instructions"}
+        values: 0+60x6 _ _ 420 480
+    promql_expr_test:
+      - expr: round(cpu:pmucnt_instructions:rate5m{cpu="1"}, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a", cpu="1"}', value: 4}
+      - expr: round(cpu:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a", cpu="0"}', value: 2}
+      - expr: round(instance:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 2}
+
+  - name: a reload that does not show in the totals makes no rate
+    interval: 1m
+    input_series:
+      - series: pmucnt_cycles_total{job="j", instance="a", cpu="0"}
+        values: 30+60x10
+      - series: pmucnt_instructions_total{job="j", instance="a", cpu="0"}
+        values: 40+120x10
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="0", event="cycles"}
+        values: 50 55+60x9
+      - series: pmucnt_running_seconds_total{job="j", instance="a", cpu="0", event="instructions"}
+        values: 50 55+60x9
+      - series: pmucnt_exporter_module_reloads_total{job="j", instance="a"}
+        values: 0 1+0x9
+    promql_expr_test:
+      - expr: cpu:pmucnt_cycles:rate5m
+        eval_time: 3m
+        exp_samples: []
+      - expr: round(instance:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 2}
+
+  - name: lasting faults alert and brief ones do not
+    interval: 1m
+    input_series:
+      - series: pmucnt_up{job="j", instance="a"}
+        values: 0+0x20
+      - series: pmucnt_up{job="j", instance="b"}
+        values: 1+0x15 0+0x4
+      - series: pmucnt_event_state{job="j", instance="c", cpu="0", event="cycles", state="starved"}
+        values: 1+0x20
+      - series: pmucnt_event_state{job="j", instance="c", cpu="1", event="cycles", state="starved"}
+        values: 1+0x20
+      - series: pmucnt_event_state{job="j", instance="d", cpu="0", event="cycles", state="starved"}
+        values: _x15 1+0x4
+    alert_rule_test:
+      - alertname: PmucntModuleUnreadable
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: j, instance: a, severity: warning}
+            exp_annotations:
+              summary: a cannot read the pmucnt module
+              description: Run pmucnt doctor there. After a kernel upgrade, check that DKMS rebuilt it.
+      - alertname: PmucntCountersStarved
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: j, instance: c, event: cycles, severity: warning}
+            exp_annotations:
+              summary: c has no counter for cycles on 2 CPUs
+              description: Other pinned perf events hold them all. Run pmucnt doctor there.
+
+  - name: a fall in IPC alerts on a busy machine and not on an idle one
+    interval: 1m
+    input_series:
+      - series: pmucnt_cycles_total{job="j", instance="busy", cpu="0"}
+        values: 0+60000000000x120
+      - series: pmucnt_instructions_total{job="j", instance="busy", cpu="0"}
+        values: 0+120000000000x90 10860000000000+60000000000x29
+      - series: pmucnt_running_seconds_total{job="j", instance="busy", cpu="0", event="cycles"}
+        values: 0+60x120
+      - series: pmucnt_running_seconds_total{job="j", instance="busy", cpu="0", event="instructions"}
+        values: 0+60x120
+      - series: pmucnt_cycles_total{job="j", instance="idle", cpu="0"}
+        values: 0+60x120
+      - series: pmucnt_instructions_total{job="j", instance="idle", cpu="0"}
+        values: 0+120x90 10860+60x29
+      - series: pmucnt_running_seconds_total{job="j", instance="idle", cpu="0", event="cycles"}
+        values: 0+60x120
+      - series: pmucnt_running_seconds_total{job="j", instance="idle", cpu="0", event="instructions"}
+        values: 0+60x120
+    alert_rule_test:
+      - alertname: PmucntIPCDropped
+        eval_time: 90m
+      - alertname: PmucntIPCDropped
+        eval_time: 120m
+        exp_alerts:
+          - exp_labels: {job: j, instance: busy, severity: info}
+            exp_annotations:
+              summary: IPC on busy fell to 1.00
+              description: That is over 30% below its median of the last day. Run pmucnt top there.
