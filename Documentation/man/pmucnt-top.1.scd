@@ -1,0 +1,90 @@
+pmucnt-top(1)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+pmucnt-top - watch the cycles, instructions and IPC of each CPU
+
+# SYNOPSIS
+
+*pmucnt top* [_option_]...
+
+# DESCRIPTION
+
+Shows a total, and a row for each CPU or group of CPUs: average GHz, instructions a second, IPC, the
+rate of any further event, a history and the state. Average GHz is cycles over the time counted, idle
+time included; it is not the clock frequency. A figure that was not counted is *-*, and the state says
+why.
+
+Bars and history show the row's average CPU, against the highest value in the history. When the rows
+do not fit, a heat map takes their place.
+
+# OPTIONS
+
+*-I*, *--interval* _time_
+	Update this often, such as *500ms* or *2s*. A bare number is milliseconds. The default is *1s*.
+
+*-i*, *--input* _file_
+	Replay a recording made by *pmucnt-record*(1). May be repeated, for rotated files.
+
+*--per* _group_
+	Start with a row for each *cpu*, *core*, *llc*, *die*, *socket*, *node*, *type*, *set* or
+	*machine*.
+
+*-C*, *--cpu* _cpus_; *-e*, *--event* _events_; *--set* _name_=_cpus_; *--config* _file_; *--source* _source_; *--no-wake*
+	Choose what to read, as for *pmucnt-show*(1).
+
+*-h*, *--help*
+	Show a summary of the options.
+
+# KEYS
+
+*F1*, *h*, *?*
+	Help.
+
+*F2*, *g*, *G*
+	The next grouping, or with *G* the previous.
+
+*F3*, *v*
+	Switch between rows and the heat map.
+
+*F4*, *m*, *M*
+	Choose the figure that the history and the map show.
+
+*F6*, *s*, *>*, *<*
+	Sort by the next or the previous column.
+
+*r*, *I*
+	Reverse the order.
+
+*-*, *+*
+	Shorten or lengthen the interval.
+
+*Space*, *p*, *Z*
+	Pause or resume.
+
+Arrows, *PgUp*, *PgDn*, *Home*, *End*
+	Scroll, or pick a cell of the map.
+
+*[*, *]*, *.*, *b*
+	In a replay: slower, faster, one step, and back to the beginning.
+
+*F10*, *q*
+	Quit.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If not empty, use no colour.
+
+*LC_ALL*, *LC_CTYPE*, *LANG*
+	Outside a UTF-8 locale, draw in ASCII.
+
+# EXIT STATUS
+
+0 on quitting, 1 for a failure and 2 for wrong usage.
+
+# SEE ALSO
+
+*pmucnt*(1), *pmucnt-show*(1), *pmucnt-record*(1), *pmucnt-doctor*(1)
