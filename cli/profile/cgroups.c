@@ -11,12 +11,19 @@
 #include "cgroups.h"
 #include "procfs.h"
 
+/* Of the unified hierarchy's line in /proc/PID/cgroup. */
+#define UNIFIED_PREFIX "0::"
+
+static const char *keep(struct cgroups *cgroups, const char *path)
+{
+	return intern_key(&cgroups->names, intern_string(&cgroups->names, path), NULL);
+}
+
 void cgroups_add(struct cgroups *cgroups, uint64_t id, const char *path)
 {
-	char **slot = intern_get(&cgroups->paths, &id, sizeof(id));
+	const char **slot = intern_get(&cgroups->paths, &id, sizeof(id));
 
-	free(*slot);
-	*slot = must(strdup(path));
+	*slot = keep(cgroups, path);
 }
 
 /* The controller is in the unified hierarchy unless an older one has claimed it. */
@@ -79,46 +86,36 @@ void cgroups_load(struct cgroups *cgroups)
 		cgroups_add(cgroups, st.st_ino, "/");
 	/* The table is its own queue. */
 	for (uint32_t i = 0; i < cgroups->paths.count; i++)
-		add_children(cgroups, root, *(char **)intern_value(&cgroups->paths, i));
+		add_children(cgroups, root, *(const char **)intern_value(&cgroups->paths, i));
 	close(root);
 }
 
-/* Lines are "NUMBER:CONTROLLERS:PATH", with that of the unified hierarchy last. */
-static void add_from_task(struct cgroups *cgroups, uint64_t id, pid_t tid)
+const char *cgroups_of_process(struct cgroups *cgroups, pid_t pid)
 {
-	FILE *file = procfs_open(tid, "cgroup");
+	FILE *file = procfs_open(pid, "cgroup");
+	const char *path = NULL;
 	char line[PATH_MAX];
 
 	if (!file)
-		return;
-	while (fgets(line, sizeof(line), file)) {
-		char *path = strchr(line, '/');
-
-		if (!path)
-			continue;
-		path[strcspn(path, "\n")] = '\0';
-		if (!strncmp(line, "0::", 3) || memmem(line, path - line, "perf_event", 10)) {
-			cgroups_add(cgroups, id, path);
-			break;
-		}
+		return NULL;
+	while (!path && fgets(line, sizeof(line), file)) {
+		line[strcspn(line, "\n")] = '\0';
+		if (!strncmp(line, UNIFIED_PREFIX, strlen(UNIFIED_PREFIX)))
+			path = keep(cgroups, line + strlen(UNIFIED_PREFIX));
 	}
 	fclose(file);
+	return path;
 }
 
-const char *cgroups_path(struct cgroups *cgroups, uint64_t id, pid_t tid)
+const char *cgroups_path(const struct cgroups *cgroups, uint64_t id)
 {
-	char *const *path = intern_find(&cgroups->paths, &id, sizeof(id));
+	const char *const *path = intern_find(&cgroups->paths, &id, sizeof(id));
 
-	if (!path && id) {
-		add_from_task(cgroups, id, tid);
-		path = intern_find(&cgroups->paths, &id, sizeof(id));
-	}
 	return path ? *path : "";
 }
 
 void cgroups_clear(struct cgroups *cgroups)
 {
-	for (uint32_t i = 0; i < cgroups->paths.count; i++)
-		free(*(char **)intern_value(&cgroups->paths, i));
 	intern_clear(&cgroups->paths);
+	intern_clear(&cgroups->names);
 }

@@ -13,6 +13,19 @@ struct kernel_symbol {
 	const char *object;
 };
 
+/* A module's is only a bound: it counts data, which may lie elsewhere, so extents can overlap. */
+struct extent {
+	uint64_t start;
+	uint64_t size;
+};
+
+static void set_extent(struct kernel *kernel, const char *object, uint64_t start, uint64_t size)
+{
+	struct extent *extent = intern_get(&kernel->extents, object, strlen(object));
+
+	*extent = (struct extent){ start, size };
+}
+
 static const char *keep(struct kernel *kernel, const char *name)
 {
 	return intern_key(&kernel->names, intern_string(&kernel->names, name), NULL);
@@ -52,7 +65,7 @@ static void read_symbols(struct kernel *kernel, FILE *file)
 		if (!strcmp(name, "_stext"))
 			text_start = address;
 		else if (!strcmp(name, "_etext") && text_start)
-			ranges_add(&kernel->text, text_start, address - text_start, 0, core);
+			set_extent(kernel, core, text_start, address - text_start);
 		*array_push(kernel->symbols, kernel->nr_symbols) = (struct kernel_symbol){
 			.address = address,
 			.name = strchr("tTwW", rest[1]) ? keep(kernel, name) : NULL,
@@ -62,7 +75,7 @@ static void read_symbols(struct kernel *kernel, FILE *file)
 }
 
 /* Lines are "NAME SIZE USERS DEPENDENCIES STATE ADDRESS". Return a number for the whole list. */
-static uint32_t read_modules(struct kernel *kernel, struct ranges *text)
+static uint32_t read_modules(struct kernel *kernel)
 {
 	FILE *file = fopen("/proc/modules", "re");
 	char *line = NULL, *list = NULL;
@@ -73,17 +86,14 @@ static uint32_t read_modules(struct kernel *kernel, struct ranges *text)
 	while (file && getline(&line, &capacity, file) > 0) {
 		const char *address = strstr(line, " 0x");
 		const size_t length = strcspn(line, " ");
-		uint64_t start;
 		char name[128];
 
 		if (!address)
 			continue;
-		start = strtoull(address, NULL, 16);
 		snprintf(name, sizeof(name), "[%.*s]", (int)length, line);
 		fprintf(summary, "%s%s", name, address);
-		if (text && start)
-			ranges_add(text, start, strtoull(line + length, NULL, 10), 0,
-				   keep(kernel, name));
+		set_extent(kernel, name, strtoull(address, NULL, 16),
+			   strtoull(line + length, NULL, 10));
 	}
 	if (file)
 		fclose(file);
@@ -101,10 +111,11 @@ bool kernel_load(struct kernel *kernel)
 	free(kernel->symbols);
 	kernel->symbols = NULL;
 	kernel->nr_symbols = 0;
-	ranges_clear(&kernel->text);
+	intern_clear(&kernel->extents);
+	kernel->extents.value_size = sizeof(struct extent);
 	if (!file)
 		return false;
-	kernel->modules = read_modules(kernel, &kernel->text);
+	kernel->modules = read_modules(kernel);
 	read_symbols(kernel, file);
 	fclose(file);
 	if (!kernel->nr_symbols)
@@ -115,7 +126,7 @@ bool kernel_load(struct kernel *kernel)
 
 void kernel_refresh(struct kernel *kernel)
 {
-	if (kernel->nr_symbols && read_modules(kernel, NULL) != kernel->modules)
+	if (kernel->nr_symbols && read_modules(kernel) != kernel->modules)
 		kernel_load(kernel);
 }
 
@@ -141,14 +152,14 @@ static const struct kernel_symbol *symbol_before(const struct kernel *kernel, ui
 
 static bool covers(const struct kernel *kernel, const struct kernel_symbol *sym, uint64_t address)
 {
-	const struct range *text = ranges_find(&kernel->text, address);
+	const struct extent *extent;
 
 	if (!sym || !sym->name)
 		return false;
-	if (text && text->data == sym->object)
-		return true;
-	return !ranges_find(&kernel->text, sym->address) && strcmp(sym->name, "_etext") != 0 &&
-	       address - sym->address < LOOSE_SYMBOL_MAX;
+	extent = intern_find(&kernel->extents, sym->object, strlen(sym->object));
+	if (extent && sym->address - extent->start <= extent->size)
+		return address - extent->start < extent->size;
+	return address - sym->address < LOOSE_SYMBOL_MAX;
 }
 
 struct kernel_place kernel_find(const struct kernel *kernel, uint64_t address)
@@ -166,7 +177,7 @@ struct kernel_place kernel_find(const struct kernel *kernel, uint64_t address)
 void kernel_clear(struct kernel *kernel)
 {
 	free(kernel->symbols);
-	ranges_clear(&kernel->text);
+	intern_clear(&kernel->extents);
 	ranges_clear(&kernel->programs);
 	intern_clear(&kernel->names);
 	*kernel = (struct kernel){};

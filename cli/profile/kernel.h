@@ -13,7 +13,7 @@ struct kernel_symbol;
 struct kernel {
 	struct kernel_symbol *symbols;
 	size_t nr_symbols;
-	struct ranges text; /* the core kernel and each module, to the name of its object */
+	struct intern extents; /* of the core kernel and of each module, by name */
 	struct ranges programs; /* BPF programs loaded since the start, to their names */
 	struct intern names;
 	uint32_t modules; /* the list of modules when the symbols were read, among @names */

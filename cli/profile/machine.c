@@ -75,15 +75,24 @@ static void on_comm(struct machine *machine, const struct comm_record *rec, bool
 	processes_rename(&machine->processes, rec->pid, rec->command);
 }
 
+static void refresh_cgroup(struct machine *machine, struct process *proc)
+{
+	if (proc->cgroup_round != machine->round)
+		proc->cgroup = cgroups_of_process(&machine->cgroups, proc->pid) ?: proc->cgroup;
+	proc->cgroup_round = machine->round;
+}
+
 static void on_task(struct machine *machine, const struct task_record *rec, bool fork,
 		    uint64_t time_ns)
 {
 	if (rec->pid <= 0 || rec->pid != rec->tid)
 		return;
-	if (fork)
-		processes_fork(&machine->processes, rec->parent, rec->pid, time_ns);
-	else
+	if (!fork) {
 		processes_exit(&machine->processes, rec->pid);
+		return;
+	}
+	refresh_cgroup(machine, processes_get(&machine->processes, rec->parent));
+	processes_fork(&machine->processes, rec->parent, rec->pid, time_ns);
 }
 
 static void on_ksymbol(struct machine *machine, const struct ksymbol_record *rec)
@@ -129,14 +138,28 @@ void machine_update(struct machine *machine, const struct perf_event_header *rec
 	}
 }
 
+/*
+ * The kernel's id is exact, but it is the root's for everyone until some controller has been enabled
+ * in the unified hierarchy, and for most if perf_event has a hierarchy of its own.
+ */
+static const char *cgroup_of(struct machine *machine, struct process *proc, uint64_t id)
+{
+	const char *path = cgroups_path(&machine->cgroups, id);
+
+	if (strlen(path) > 1)
+		return path;
+	refresh_cgroup(machine, proc);
+	return proc->cgroup ?: path;
+}
+
 uint32_t machine_task(struct machine *machine, struct encoder *enc, const struct sample *sample)
 {
-	const struct process *proc = processes_get(&machine->processes, (pid_t)sample->pid);
+	struct process *proc = processes_get(&machine->processes, (pid_t)sample->pid);
 	const struct profile_task task = {
 		.pid = sample->pid,
 		.tid = sample->tid,
 		.command = !sample->pid && machine->sees_idle ? "swapper" : proc->command,
-		.cgroup = cgroups_path(&machine->cgroups, sample->cgroup, (pid_t)sample->tid),
+		.cgroup = cgroup_of(machine, proc, sample->cgroup),
 	};
 
 	return encode_task(enc, &task);

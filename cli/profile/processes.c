@@ -140,6 +140,7 @@ void processes_fork(struct processes *procs, pid_t parent, pid_t child, uint64_t
 		drop(procs, proc);
 	proc = create(procs, child);
 	proc->born_ns = time_ns;
+	proc->cgroup = from->cgroup;
 	memcpy(proc->command, from->command, sizeof(proc->command));
 	ranges_copy(&proc->code, &from->code);
 }

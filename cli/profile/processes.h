@@ -10,6 +10,8 @@
 struct process {
 	pid_t pid;
 	char command[64];
+	const char *cgroup; /* from /proc, or from the parent; may be NULL */
+	uint64_t cgroup_round;
 	uint64_t born_ns;
 	struct ranges code; /* to a struct profile_object, or to NULL for generated code */
 	struct jit *jit;

@@ -39,10 +39,15 @@ static void take_stack(struct words *words, struct sample *sample)
 		memcpy(sample->hints, stack, sizeof(sample->hints));
 }
 
-static uint64_t context_of(const struct perf_event_header *record)
+static uint64_t context_of(const struct perf_event_header *record, uint64_t ip)
 {
 	switch (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) {
 	case PERF_RECORD_MISC_KERNEL:
+#ifdef __powerpc64__
+		/* The mode comes from the PMU, but the address need not, and then they can disagree. */
+		if (!(ip >> 63))
+			return PERF_CONTEXT_USER;
+#endif
 		return PERF_CONTEXT_KERNEL;
 	case PERF_RECORD_MISC_USER:
 		return PERF_CONTEXT_USER;
@@ -68,8 +73,9 @@ bool sample_parse(const struct perf_event_header *record, const struct perf_even
 		uint32_t ids[2];
 	} task;
 
-	*sample = (struct sample){ .context = context_of(record), .period = attr->sample_period };
+	*sample = (struct sample){ .period = attr->sample_period };
 	sample->ip = take_one(&words);
+	sample->context = context_of(record, sample->ip);
 	task.word = take_one(&words);
 	sample->pid = task.ids[0];
 	sample->tid = task.ids[1];
