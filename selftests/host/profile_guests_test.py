@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# timeout: 900
+"""Profiles on emulated PMUs find known shares, and read the same here as in the guest."""
+
+from profiles import SHARES, Case, column
+from unittest_ktap import VM, main
+
+SCRIPT = """set -e
+cd /out
+# Emulated interrupts are so slow that the kernel would throttle them.
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+cp "$(command -v hotspots)" .
+pmucnt profile {options} -- hotspots {rounds} 100003 >lines
+pmucnt report --format csv --include object=hotspots >first.csv 2>/dev/null
+"""
+
+
+class Guests(Case):
+    def check(self, guest, gprof, events, options, rounds):
+        script = SCRIPT.format(options=f"-e {','.join(events)} {options}", rounds=rounds)
+        self.call(VM, *guest, "--out", self.dir, "--", "sh", "-c", script)
+        here = ["-i", "pmucnt.prof", "--symbols", "."]
+
+        for event in events:
+            rows = self.rows(*here, "-e", event)
+            shares = column(rows, "function")
+            read = self.gprof(gprof, "hotspots", *here, "-e", event)
+            print(f"# {guest[1]} {event}:", *(f"{shares[f]}/{read[f][0]}" for f in SHARES))
+            self.assertEqual(rows[0]["event"], event)
+            for function, share in SHARES.items():
+                self.assertAlmostEqual(shares[function], share, delta=3)
+                self.assertAlmostEqual(read[function][0], share, delta=3)
+
+        self.check_lines((self.dir / "lines").read_text(), *here)
+        self.check_calls(*here)
+        # The guest's C library is not here, so only the program's own functions are compared.
+        theirs = (self.dir / "first.csv").read_text().splitlines()
+        ours = self.report(*here, "--format", "csv", "--include", "object=hotspots").stdout
+        for function in SHARES:
+            self.assertIn(next(row for row in theirs if row.endswith(f",{function}")), ours)
+
+    def test_ppc64le(self):
+        self.check(["--guest", "ppc64le", "--cpus", "2"], "powerpc64le-linux-gnu-gprof",
+                   ["instructions"], "-c 200003", 100)
+
+    def test_arm64(self):
+        self.check(["--guest", "arm64-up"], "aarch64-linux-gnu-gprof",
+                   ["cycles", "instructions"], "", 300)
+
+
+if __name__ == "__main__":
+    main()

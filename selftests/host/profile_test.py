@@ -1,0 +1,207 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# timeout: 600
+"""pmucnt profile on this machine's clock: names, ways of ending, losses and exports."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from profiles import SHARES, Case, column, repeat
+from unittest_ktap import ROOT, main, wait_for
+
+SOURCE = ROOT / "selftests/tools/hotspots.c"
+PROFILE = ["pmucnt", "profile", "-e", "cpu-clock:u"]
+
+
+class Sampling(Case):
+    def setUp(self):
+        super().setUp()
+        probe = self.call(*PROFILE, "-o", "/dev/null", "true", status=None)
+        if "no permission" in probe.stderr:
+            self.skipTest("this user may not use perf_event_open")
+
+    def build(self, *flags, source=SOURCE, output="hotspots"):
+        self.call("cc", "-O2", "-g", "-fno-omit-frame-pointer", "-Wl,--build-id", source,
+                  "-o", output, *flags)
+
+    def profile(self, *argv, **options):
+        return self.call(*PROFILE, "-f", *argv, **options)
+
+    def hotspots(self, rounds=40):
+        return self.profile("-F", "2999", "./hotspots", rounds).stdout
+
+    def start(self, *argv):
+        process = subprocess.Popen(argv, cwd=self.dir, stdout=subprocess.DEVNULL,
+                                   stderr=subprocess.DEVNULL)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def top(self, *argv):
+        row = self.rows("-i", "pmucnt.prof", *argv)[0]
+        return Path(row["object"]).name, row["function"]
+
+    def wait_for_samples(self):
+        wait_for(lambda: "sixty" in self.report("-i", "pmucnt.prof", status=None).stdout,
+                 lambda: "no samples were written")
+
+
+class Names(Sampling):
+    def test_pie_has_lines_and_calls(self):
+        self.build("-fPIE", "-pie")
+        self.check_lines(self.hotspots())
+        self.check_calls()
+
+    def test_fixed_address(self):
+        self.build("-fno-PIE", "-no-pie")
+        self.check_lines(self.hotspots())
+        self.assertLessEqual(set(SHARES), set(self.gprof("gprof", "hotspots")))
+
+    def test_shared_library(self):
+        self.build("-shared", "-fPIC", output="libhot.so")
+        self.call("cc", "-o", "hotspots", "-L.", "-lhot", "-Wl,-rpath,$ORIGIN")
+        self.check_lines(self.hotspots())
+        self.assertEqual(self.top(), ("libhot.so", "sixty"))
+        self.assertIn("sixty", self.gprof("gprof", "libhot.so", "--include", "object=libhot.so"))
+
+    def test_separate_debug_files(self):
+        self.build("-Wl,--build-id=0xabcdef0123456789")
+        self.call("objcopy", "--only-keep-debug", "hotspots", "kept")
+        self.call("objcopy", "--strip-all", "--remove-section=.debug_*", "hotspots")
+        shutil.copy(self.dir / "kept", self.dir / "linked.dbg")
+        self.call("objcopy", "--add-gnu-debuglink=linked.dbg", "hotspots")
+        printed = self.hotspots()
+        self.check_lines(printed)
+
+        (self.dir / "linked.dbg").unlink()
+        self.assertEqual(self.top(), ("hotspots", ""))
+        (self.dir / "debug/.build-id/ab").mkdir(parents=True)
+        (self.dir / "kept").rename(self.dir / "debug/.build-id/ab/cdef0123456789.debug")
+        self.check_lines(printed, "--symbols", "debug")
+
+    def test_lines_need_no_address_index(self):
+        self.build()
+        self.call("objcopy", "--remove-section=.debug_aranges", "hotspots")
+        self.check_lines(self.hotspots())
+
+    def test_another_build_gives_no_names(self):
+        for flag in "-Wl,--build-id", "-Wl,--build-id=none":
+            self.build(flag)
+            self.hotspots()
+            self.assertEqual(self.top(), ("hotspots", "sixty"))
+            (self.dir / "old").mkdir(exist_ok=True)
+            shutil.copy2(self.dir / "hotspots", self.dir / "old")
+            self.build(flag, "-Dsixty=wrong")
+            self.assertEqual(self.top(), ("hotspots", ""))
+            self.assertIn("not the build that was sampled", self.report().stderr)
+            self.assertEqual(self.top("--symbols", "old"), ("hotspots", "sixty"))
+
+    def test_a_binary_replaced_while_sampling_lends_no_names(self):
+        self.build()
+        self.build("-Dsixty=wrong", output="next")
+        self.profile("sh", "-c", "kill -STOP $PPID; ./hotspots 20; cat next >hotspots; "
+                     "kill -CONT $PPID")
+        self.assertEqual(self.top(), ("hotspots", ""))
+
+    def test_cplusplus(self):
+        self.build("-Dsixty=_ZN2db3Row4scanEm")
+        self.hotspots()
+        self.assertEqual(self.top("--include", "db::Row::scan")[1], "db::Row::scan(unsigned long)")
+
+    def test_generated_code(self):
+        self.build("-pthread", source=ROOT / "selftests/profile/programs/jit.c", output="jit")
+        for when, name in ("early", "generated <loop>"), ("late", "generated <loop>"), ("stale", ""):
+            os.unlink(self.profile("./jit", when).stdout.strip())
+            self.assertEqual(self.top(), ("[jit]", name), when)
+
+    def test_children_are_followed_under_their_own_names(self):
+        self.build()
+        shutil.copy(self.dir / "hotspots", self.dir / 'a "b",\x1b')
+        self.profile("sh", "-c", './hotspots 20 & ./a* 20; wait')
+        commands = column(self.rows("--per", "process", "--include", "sixty"), "command")
+        self.assertEqual(set(commands), {"hotspots", 'a "b",\\x1b'})
+
+
+class Endings(Sampling):
+    def test_status_is_passed_on(self):
+        self.profile("sh", "-c", "exit 7", status=7)
+        self.profile("sh", "-c", "kill -9 $$", status=137)
+
+    def test_nothing_is_overwritten_or_left_behind(self):
+        old = self.dir / "pmucnt.prof"
+        old.write_text("precious")
+        self.assertIn("--force", self.call(*PROFILE, "touch", "ran", status=1).stderr)
+        self.assertIn("cannot run", self.profile("./absent", status=1).stderr)
+        self.profile("-o", "new", "./absent", status=1)
+        self.assertEqual((old.read_text(), os.listdir(self.dir)), ("precious", [old.name]))
+
+    def test_wrong_usage(self):
+        for argv in ([], ["-F", "0", "true"], ["-F", "9", "-c", "9", "true"], ["-a", "-p", "1"],
+                     ["-p", "x"], ["-e", "cycels", "true"], ["-d", "soon", "true"], ["--nope"]):
+            self.assertEqual(self.call(*PROFILE, *argv, status=2).stderr.count("\n"), 1, argv)
+
+    def test_duration_ends_the_command(self):
+        self.profile("-d", "100ms", "hotspots", "0")
+
+    def test_a_process_until_it_ends_or_we_are_stopped(self):
+        for stop_profiler in True, False:
+            (self.dir / "pmucnt.prof").unlink(missing_ok=True)
+            busy = self.start("hotspots", "0")
+            profiler = self.start(*PROFILE, "-p", str(busy.pid))
+            self.wait_for_samples()
+            (profiler if stop_profiler else busy).terminate()
+            self.assertEqual(profiler.wait(), 0)
+            busy.kill()
+            self.assertEqual(list(column(self.rows("--per", "process"), "pid")), [str(busy.pid)])
+
+    def test_kill_9_leaves_what_was_written(self):
+        profiler = self.start(*PROFILE, "-p", str(self.start("hotspots", "0").pid))
+        self.wait_for_samples()
+        before = self.samples()
+        profiler.kill()
+        profiler.wait()
+        self.assertGreaterEqual(self.samples(), before)
+
+    def test_a_full_disk_is_an_error_but_the_command_finishes(self):
+        done = self.profile("-o", "/dev/full", "sh", "-c", "sleep 0.2; echo done", status=1)
+        self.assertEqual(done.stdout, "done\n")
+        self.assertIn("No space left on device", done.stderr)
+
+    def test_lost_samples_are_reported(self):
+        # The second run's last sample comes when there is no room left to announce the loss.
+        for after in "hotspots 100", "true":
+            done = self.profile("--buffer", "4", "-F", "9999", "sh", "-c",
+                                f"kill -STOP $PPID; hotspots 100; kill -CONT $PPID; {after}")
+            lost = re.search(r"(\d+) lost", done.stderr)[1]
+            self.assertGreater(int(lost), 0)
+            report = self.report()
+            self.assertIn(f", {lost} lost\n", report.stdout)
+            self.assertIn(f"{lost} samples were lost", report.stderr)
+
+
+class Exports(Sampling):
+    def test_gprof_agrees_also_past_65535_in_a_bin(self):
+        self.build()
+        self.hotspots()
+        own = self.rows("--include", "object=hotspots")
+        # No loop is longer than 16 bins.
+        copies = 16 * 65536 // int(own[0]["samples"]) + 1
+        many = self.dir / "many"
+        repeat(self.dir / "pmucnt.prof", many, copies)
+        read = self.gprof("gprof", "hotspots", many)
+        for row in own[:3]:
+            percent, seconds = read[row["function"]]
+            self.assertAlmostEqual(percent, float(row["percent"]), delta=0.1)
+            self.assertAlmostEqual(seconds / copies / int(row["period"]) * 1e9, 1, delta=0.01)
+
+    def test_two_events_and_no_stacks(self):
+        self.profile("-e", "page-faults:u", "--no-stacks", "hotspots", "20")
+        self.assertIn("such as page-faults:u", self.report().stderr)
+        self.assertEqual(self.rows("-e", "Faults:U")[0]["event"], "page-faults:u")
+        self.assertIn("no stacks", self.report("--callers", "sixty", status=1).stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The parts of profile and report that need no kernel.
+ *
+ * guests: any
+ */
+#include <kselftest_harness.h>
+
+#include "profile/encode.h"
+#include "profile/perfmap.h"
+#include "report-profile/report.h"
+
+static const uint32_t no_hints[PROFILE_HINTS] = { ENCODE_NO_FRAME, ENCODE_NO_FRAME };
+
+TEST(ranges_agree_with_a_flat_model)
+{
+	enum {
+		SPACE = 200
+	};
+	static const char owners[64];
+	struct {
+		const void *data;
+		uint64_t offset;
+	} model[SPACE] = {};
+	struct ranges ranges = {}, copy = {};
+	unsigned int seed = 1;
+
+	for (int step = 0; step < 500; step++) {
+		const unsigned int start = rand_r(&seed) % (SPACE - 40), size = rand_r(&seed) % 40;
+		const void *owner = &owners[step % sizeof(owners)];
+
+		ranges_add(&ranges, start, size, step, owner);
+		for (unsigned int i = 0; i < size; i++) {
+			model[start + i].data = owner;
+			model[start + i].offset = step + i;
+		}
+		ranges_copy(&copy, &ranges);
+		for (unsigned int at = 0; at < SPACE; at++) {
+			const struct range *range = ranges_find(&copy, at);
+
+			ASSERT_EQ(model[at].data, range ? range->data : NULL);
+			ASSERT_EQ(model[at].offset, range ? range->offset + at - range->start : 0);
+		}
+		ranges_clear(&copy);
+	}
+	ranges_clear(&ranges);
+}
+
+static void read_map(struct perfmap *map, const char *text, bool complete)
+{
+	FILE *file = fmemopen((void *)text, strlen(text), "r");
+
+	perfmap_read(map, file, complete);
+	fclose(file);
+}
+
+TEST(perf_maps_may_be_untidy_and_unfinished)
+{
+	static const char text[] =
+		"\xef\xbb\xbf"
+		"1000 40 old\r\n\nnonsense\n-1 5 negative\n"
+		"  0x1010\t0X10  new name \nffffffffffffffff 10 wraps\n2000 8 la";
+	struct perfmap map = {};
+
+	read_map(&map, text, false);
+	EXPECT_STREQ("old", perfmap_find(&map, 0x100f));
+	EXPECT_STREQ("new name", perfmap_find(&map, 0x1010));
+	EXPECT_STREQ("old", perfmap_find(&map, 0x1020));
+	EXPECT_EQ(NULL, perfmap_find(&map, 0x1040));
+	EXPECT_EQ(NULL, perfmap_find(&map, 2));
+	EXPECT_EQ(NULL, perfmap_find(&map, 0x2000));
+
+	read_map(&map, text, true);
+	EXPECT_STREQ("la", perfmap_find(&map, 0x2000));
+
+	read_map(&map, "3000 8 rewritten\n", false);
+	EXPECT_EQ(NULL, perfmap_find(&map, 0x1000));
+	EXPECT_STREQ("rewritten", perfmap_find(&map, 0x3000));
+	perfmap_clear(&map);
+}
+
+/* 1 if the selectors accept a fixed sample, 0 if not, and -1 if one is refused. */
+static int selects(const char *include, const char *also, const char *exclude)
+{
+	static const struct profile_task task = { 42, 43, "my db", "/system.slice/db.service" };
+	static const struct place leaf = { "/usr/lib/libdb.so.1", "db::Row::operator[](int)",
+					   .file = "/src/db/row.cc", .line = 17 };
+	static const struct place caller = { .object = "/bin/db", .function = "main" };
+	const struct place *places[] = { &leaf, &caller };
+	struct selectors selectors = {};
+	int result = -1;
+
+	if (!(include && selectors_add(&selectors, include, false)) &&
+	    !(also && selectors_add(&selectors, also, false)) &&
+	    !(exclude && selectors_add(&selectors, exclude, true)))
+		result = selectors_accept_task(&selectors, &task) &&
+			 selectors_accept_stack(&selectors, &(struct stack){ places, 2 });
+	selectors_clear(&selectors);
+	return result;
+}
+
+TEST(selectors_match)
+{
+	static const struct {
+		const char *text;
+		int result;
+	} cases[] = {
+		{ "db::Row::operator[](int)", 1 },
+		{ "db::Row::operator[]", 1 },
+		{ " Function = db::* \r\n", 1 },
+		{ "main", 0 },
+		{ "operator==", 0 },
+		{ "stack=main", 1 },
+		{ "row.cc", 1 },
+		{ "file=db/row.cc", 1 },
+		{ "file=ow.cc", 0 },
+		{ "function=row.cc", 0 },
+		{ "row.cc:17", 1 },
+		{ "row.cc:18", 0 },
+		{ "line=*.cc: 10 - 17", 1 },
+		{ "object=libdb*", 1 },
+		{ "object=db", 0 },
+		{ "process=42", 1 },
+		{ "process=43", 0 },
+		{ "process=my db", 1 },
+		{ "cgroup=/", 1 },
+		{ "cgroup=system.slice/", 1 },
+		{ "cgroup=/system", 0 },
+		{ "", -1 },
+		{ "file=", -1 },
+		{ "funtion=main", -1 },
+		{ "line=row.cc", -1 },
+		{ "row.cc:0", -1 },
+		{ "row.cc:9-3", -1 },
+		{ "row.cc:99999999999999999999", -1 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const int result = cases[i].result;
+
+		EXPECT_EQ(result, selects(cases[i].text, NULL, NULL))
+		TH_LOG("including '%s'", cases[i].text);
+		EXPECT_EQ(result < 0 ? result : !result, selects(NULL, NULL, cases[i].text))
+		TH_LOG("excluding '%s'", cases[i].text);
+	}
+}
+
+TEST(selectors_combine)
+{
+	EXPECT_EQ(1, selects("function=other", "file=row.cc", NULL));
+	EXPECT_EQ(0, selects("process=other", "file=row.cc", NULL));
+	EXPECT_EQ(0, selects("row.cc", NULL, "row.cc:17"));
+}
+
+/* f calls itself, from main. */
+static void encode_recursion(struct encoder *enc)
+{
+	const struct profile_object kernel = { .kind = PROFILE_OBJECT_KERNEL, .name = "[kernel]" };
+	const struct profile_task task = { 1, UINT32_MAX, "a;b\n", "" };
+	struct encode_sample sample = { .time_ns = 900, .period = 30 };
+	uint32_t frames[3];
+
+	encode_event(enc, "cycles", 0, UINT64_MAX);
+	frames[0] = encode_frame(enc, encode_object(enc, &kernel), 1, "f");
+	frames[1] = encode_frame(enc, encode_object(enc, &kernel), 2, "f");
+	frames[2] = encode_frame(enc, encode_object(enc, &kernel), 3, "main");
+	sample.task = encode_task(enc, &task);
+	sample.stack = encode_stack(enc, frames, 3, no_hints);
+	encode_sample(enc, &sample);
+
+	sample = (struct encode_sample){ .time_ns = 800, .period = 10 };
+	sample.stack = encode_stack(enc, frames + 2, 1, no_hints);
+	encode_sample(enc, &sample);
+}
+
+static bool decode_recursion(struct block *block)
+{
+	struct encoder enc = {};
+	bool good;
+
+	encode_recursion(&enc);
+	good = block_decode(block, enc.block.data, enc.block.size);
+	encoder_reset(&enc);
+	return good;
+}
+
+TEST(a_block_round_trips)
+{
+	struct block block;
+
+	ASSERT_TRUE(decode_recursion(&block));
+	EXPECT_EQ(UINT64_MAX, block.start_ns);
+	EXPECT_EQ(1U, block.nr_objects);
+	EXPECT_EQ(UINT32_MAX, block.tasks[0].tid);
+	ASSERT_EQ(2U, block.nr_samples);
+	EXPECT_EQ(900U, block.samples[0].time_ns);
+	EXPECT_EQ(800U, block.samples[1].time_ns);
+	block_clear(&block);
+}
+
+static const char *show(const struct view_type *type)
+{
+	static char text[512];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+	struct report report;
+	struct block block;
+
+	report_init(&report);
+	report_set_view(&report, type);
+	report.view.format = PMUCNT_FORMAT_CSV;
+	report.view.function = "f";
+	if (decode_recursion(&block))
+		report_add_block(&report, &block);
+	type->print(&report.view, &report.totals, out);
+	block_clear(&block);
+	report_clear(&report);
+	fclose(out);
+	return text;
+}
+
+TEST(samples_weigh_their_period_and_recursion_counts_once)
+{
+	EXPECT_STREQ("event,percent,total_percent,samples,period,object,function\n"
+		     "cycles,75.00,75.00,1,30,[kernel],f\n"
+		     "cycles,25.00,100.00,1,10,[kernel],main\n",
+		     show(&view_functions));
+	EXPECT_STREQ("event,percent,samples,period,function,callee,callee_object\n"
+		     "cycles,75.00,1,30,f,[self],\n"
+		     "cycles,75.00,1,30,f,f,[kernel]\n",
+		     show(&view_callees));
+}
+
+TEST(awkward_names_do_not_break_folded_stacks)
+{
+	EXPECT_STREQ("a:b\\x0a;main 10\na:b\\x0a;main;f;f 30\n", show(&view_folded));
+}
+
+static bool decodes(const char *data, size_t size)
+{
+	struct block block;
+	const bool good = block_decode(&block, data, size);
+
+	block_clear(&block);
+	return good;
+}
+
+#define DECODES(literal) decodes(literal, sizeof(literal) - 1)
+
+TEST(later_records_and_fields_are_skipped)
+{
+	EXPECT_TRUE(DECODES("\x63\x02xy"));
+	EXPECT_TRUE(DECODES("\x07\x05\x01\x02\x03xy"));
+}
+
+TEST(malformed_blocks_are_refused)
+{
+	const size_t size = 2 * ((size_t)PROFILE_RECORDS_MAX + 1);
+	char *many = calloc(1, size);
+
+	EXPECT_FALSE(DECODES("\x07\x02\x01\x02"));
+	EXPECT_FALSE(DECODES("\x07\xff\xff\xff\xff\xff\xff\xff\xff\x7f"));
+	EXPECT_FALSE(DECODES("\xff\xff\xff\xff\xff\xff\xff\xff\xff\x02\x00"));
+	EXPECT_FALSE(DECODES("\x03\x03\x00\x00\x00"));
+	EXPECT_FALSE(DECODES("\x04\x03\x00\x00\x00"));
+	EXPECT_FALSE(DECODES("\x01\x04\x01\x00\x00\x00"));
+	EXPECT_TRUE(decodes(many, size - 2));
+	EXPECT_FALSE(decodes(many, size));
+	free(many);
+}
+
+TEST_HARNESS_MAIN
