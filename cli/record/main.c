@@ -36,6 +36,8 @@ struct session {
 	/* By CLOCK_MONOTONIC, or NEVER: when to write the samples that are held, and the progress. */
 	uint64_t flush_at;
 	uint64_t progress_at;
+	/* The time of the oldest sample that is held, by the source's clock; or NEVER. */
+	uint64_t held_since;
 };
 
 static struct session the_session;
@@ -129,16 +131,34 @@ static bool is_done(const struct session *session)
 	       elapsed_ns(session) + options->source.interval_ns / 2 >= options->duration_ns;
 }
 
+/* The age at which a sample is written: a twentieth short of --flush, to leave time for that. */
+static uint64_t hold_ns(const struct session *session)
+{
+	return session->options.flush_ns - session->options.flush_ns / 20;
+}
+
+static void flush(struct session *session)
+{
+	output_flush(&session->options.output);
+	session->flush_at = NEVER;
+	session->held_since = NEVER;
+}
+
 static void take_sample(struct session *session)
 {
 	struct record_options *options = &session->options;
 	struct pmucnt_snapshot *sample = session->current;
+	const uint64_t time_ns = pmucnt_snapshot_time_ns(sample);
 
 	if (!session->nr_samples) {
 		check_events(options->source.source, sample);
 		output_open(&options->output, &options->source);
-		session->start_ns = pmucnt_snapshot_time_ns(sample);
+		session->start_ns = time_ns;
 	}
+	/* After a stall, samples come faster than the clock runs. */
+	if (session->held_since != NEVER && time_ns - session->held_since >= hold_ns(session))
+		flush(session);
+	session->held_since = MIN(session->held_since, time_ns);
 	output_add(&options->output, session->previous, sample);
 	if (session->printer && session->nr_samples) {
 		cli_check(pmucnt_rows_update(session->rows, session->previous, sample));
@@ -170,22 +190,16 @@ static bool take_batch(struct session *session)
 	return session->nr_samples != before;
 }
 
-/*
- * Write before the oldest sample is as old as --flush, with a twentieth to spare. If the next batch
- * would come too late for that, nothing is gained by waiting.
- */
+/* If the next batch would come too late to join this block, nothing is gained by waiting. */
 static void flush_in_time(struct session *session, bool fresh, uint64_t now)
 {
 	const uint64_t interval_ns = session->options.source.interval_ns;
 	const uint64_t batch_ns = session->batch * interval_ns;
-	const uint64_t flush_ns = session->options.flush_ns;
 
 	if (fresh && session->flush_at == NEVER)
-		session->flush_at = now + flush_ns - flush_ns / 20 - (batch_ns - interval_ns);
-	if (now + (fresh ? batch_ns : 0) < session->flush_at)
-		return;
-	output_flush(&session->options.output);
-	session->flush_at = NEVER;
+		session->flush_at = now + hold_ns(session) - (batch_ns - interval_ns);
+	if (now + (fresh ? batch_ns : 0) >= session->flush_at)
+		flush(session);
 }
 
 /* Samples may stop coming, as they do on netlink while the module is unloaded. */
@@ -241,6 +255,7 @@ static void start(struct session *session)
 	cli_check(pmucnt_snapshot_new(&session->current));
 
 	session->flush_at = NEVER;
+	session->held_since = NEVER;
 	if (options->quiet || options->show || !isatty(STDERR_FILENO))
 		session->progress_at = NEVER;
 	/* A limit on the size of files is then an error like a full disk, and not sudden death. */

@@ -69,7 +69,7 @@ static void check_write(const struct output *output, int err)
 		cli_write_failed(output_name(output), -err);
 }
 
-static int create(const char *path, bool force)
+static int open_file(const char *path, bool force)
 {
 	const int how = is_stream(path) ? 0 : O_CREAT | (force ? O_TRUNC : O_EXCL);
 	const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | how, FILE_MODE);
@@ -81,7 +81,7 @@ static int create(const char *path, bool force)
 
 static void start_file(struct output *output, bool force)
 {
-	output->fd = output_is_stdout(output) ? STDOUT_FILENO : create(output->path, force);
+	output->fd = output_is_stdout(output) ? STDOUT_FILENO : open_file(output->path, force);
 	output->nr_samples = 0;
 	output->largest_step = 0;
 	check_write(output, pmucnt_recorder_open(output->fd, output->source, &output->options,

@@ -125,14 +125,26 @@ static void check_interval(const struct report *report)
 				format_duration(report->info->interval_ns, text));
 }
 
+static void show_view(struct report *report)
+{
+	switch (report->view) {
+	case REPORT_INTERVALS:
+		report_intervals(report);
+		break;
+	case REPORT_SUMMARY:
+		report_summary(report);
+		break;
+	case REPORT_INFO:
+		report_info(report);
+		break;
+	case REPORT_SVG:
+		report_svg(report);
+		break;
+	}
+}
+
 int main(int argc, char **argv)
 {
-	static void (*const views[])(struct report * report) = {
-		[REPORT_INTERVALS] = report_intervals,
-		[REPORT_SUMMARY] = report_summary,
-		[REPORT_INFO] = report_info,
-		[REPORT_SVG] = report_svg,
-	};
 	struct pmucnt_recording *recording;
 	struct report report = {};
 
@@ -146,7 +158,7 @@ int main(int argc, char **argv)
 	report.range.source = report.source.source;
 	report.range.interval_ns = report.info->interval_ns;
 	range_resolve(&report.range);
-	views[report.view](&report);
+	show_view(&report);
 
 	cli_source_close(&report.source);
 	pmucnt_recording_close(recording);

@@ -76,7 +76,8 @@ static void put_rect(double x, double y, double width, double height, const char
 
 static const char *shade_colour(int shade, char colour[sizeof("#rrggbb")])
 {
-	const double place = (shade + 0.5) / SHADES * (ARRAY_SIZE(ramp) - 1);
+	const size_t last = ARRAY_SIZE(ramp) - 1;
+	const double place = (shade + 0.5) / SHADES * (double)last;
 	const size_t low = (size_t)place;
 	unsigned char rgb[3];
 
