@@ -1,0 +1,80 @@
+pmucnt-record(1)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+pmucnt-record - store the counts of every CPU in a file
+
+# SYNOPSIS
+
+*pmucnt record* [*-o* _file_] [_option_]...
+
+# DESCRIPTION
+
+Stores every sample, with the machine's topology, names and clocks, until it is
+told to stop or gets SIGINT, SIGTERM or SIGHUP. *pmucnt-report*(1) prints the
+file and *pmucnt-top*(1) replays it, on any machine. If the recorder is killed
+or the disk fills, all but the last second is readable.
+
+# OPTIONS
+
+*-o*, *--output* _file_
+	Where to write; the default is _pmucnt.rec_, and *-* is standard output.
+	A new file has mode 0600.
+
+*-f*, *--force*
+	Overwrite _file_ if it exists. With *--rotate*, go on with an existing
+	series instead, rotating the recording that is at _file_.
+
+*-I*, *--interval* _time_
+	The time between samples, from 1ms; the default is 100ms. A bare number is
+	milliseconds.
+
+*--count* _n_
+	Stop after _n_ intervals.
+
+*--duration* _time_
+	Stop after this long, such as *30s* or *2h*.
+
+*--rotate* _size_
+	Before the file would pass _size_, rename it to _file_.1, the next to
+	_file_.2 and so on. K, M, G and T are powers of 1024. Each file stands
+	alone, and holds at least one interval.
+
+*--keep* _n_
+	With *--rotate*, keep only the last _n_ files, the current one included.
+
+*--flush* _time_
+	The longest that a sample is held in memory; the default is 1s. At
+	intervals above 100ms, a longer time makes a much smaller file.
+
+*-q*, *--quiet*
+	Show no progress on a terminal, and no closing line unless samples were
+	lost.
+
+*-C* _cpus_, *-e* _events_, *--set*, *--config*, *--source*, *--no-wake*
+	What to read, as for *pmucnt-show*(1). Named sets are stored.
+
+*--show*, *--per* _group_, *--format* _format_
+	Any of these also prints each interval, as *pmucnt-show*(1) does. They do
+	not change what is stored.
+
+*-h*, *--help*
+	Print a summary of the options.
+
+# EXIT STATUS
+
+0, also when stopped by one of the signals above; 1 for a failure, such as a
+full disk or no event that can be counted; 2 for wrong usage.
+
+# EXAMPLES
+
+A flight recorder that takes at most 512 MiB, and lives through a reload of the
+module:
+
+	pmucnt record -f -o cpu.rec --rotate 64M --keep 8 --source netlink
+
+# SEE ALSO
+
+*pmucnt*(1), *pmucnt-report*(1), *pmucnt-show*(1), *pmucnt-recording*(3)
