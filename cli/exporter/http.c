@@ -30,16 +30,18 @@ struct client {
 	bool listed;
 };
 
+TAILQ_HEAD(client_list, client);
+
 struct http {
 	struct MHD_Daemon *daemon;
 	struct MHD_Response *metrics; /* shared by all who scrape before the next is published */
 	http_scrape_fn on_scrape;
 	void *arg;
-	TAILQ_HEAD(, client) clients; /* the one that has gone longest without a scrape is first */
+	struct client_list clients; /* the one longest without a scrape is first */
 	unsigned int nr_clients;
 };
 
-static void client_list(struct http *http, struct client *client)
+static void client_enlist(struct http *http, struct client *client)
 {
 	TAILQ_INSERT_TAIL(&http->clients, client, link);
 	client->listed = true;
@@ -73,7 +75,7 @@ static struct client *client_admit(struct http *http, int fd)
 		client_unlist(http, oldest);
 	}
 	client->fd = fd;
-	client_list(http, client);
+	client_enlist(http, client);
 	return client;
 }
 
@@ -123,7 +125,7 @@ static enum MHD_Result reply_metrics(struct http *http, struct MHD_Connection *c
 
 	if (client && client->listed) {
 		client_unlist(http, client);
-		client_list(http, client);
+		client_enlist(http, client);
 	}
 	http->on_scrape(http->arg);
 	if (!http->metrics)
@@ -131,6 +133,7 @@ static enum MHD_Result reply_metrics(struct http *http, struct MHD_Connection *c
 	return MHD_queue_response(conn, MHD_HTTP_OK, http->metrics);
 }
 
+/* NOLINTBEGIN(readability-non-const-parameter): libmicrohttpd sets the signature. */
 static enum MHD_Result on_request(void *arg, struct MHD_Connection *conn, const char *url,
 				  const char *method, const char *version __attribute__((unused)),
 				  const char *body __attribute__((unused)), size_t *body_size,
@@ -152,6 +155,8 @@ static enum MHD_Result on_request(void *arg, struct MHD_Connection *conn, const 
 		return reply(conn, MHD_HTTP_OK, TYPE_HTML, index_page);
 	return reply(conn, MHD_HTTP_NOT_FOUND, TYPE_TEXT, "Not found. Try /metrics.\n");
 }
+
+/* NOLINTEND(readability-non-const-parameter) */
 
 struct http *http_start(int listen_fd, http_scrape_fn on_scrape, void *arg)
 {

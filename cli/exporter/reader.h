@@ -3,8 +3,8 @@
 #ifndef EXPORTER_READER_H
 #define EXPORTER_READER_H
 
-#include "clock.h"
-#include "source.h"
+#include "common/clock.h"
+#include "common/source.h"
 
 struct reader {
 	struct cli_source *cli; /* its source is NULL while the module cannot be read */

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # pmucnt-exporter, as a member of the group, through hotplug and reloads of the module.
 # guests: x86_64
+# timeout: 600
 # shellcheck source=selftests/common/ktap.sh disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 

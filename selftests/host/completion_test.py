@@ -67,7 +67,8 @@ class Cases:
     def test_choices(self):
         self.assertEqual(self.offered("pmucnt show --per "),
                          set("cpu core llc die socket node type set machine".split()))
-        self.assertEqual(self.offered("pmucnt top --source "), {"auto", "device", "netlink", "perf"})
+        self.assertEqual(self.offered("pmucnt top --source "),
+                         {"auto", "device", "netlink", "perf"})
         self.assertEqual(self.offered("pmucnt report --format "),
                          {"table", "csv", "json", "svg", "folded", "gmon"})
         self.assert_completes("pmucnt --format=j", "son")

@@ -187,16 +187,18 @@ class Replay(unittest.TestCase):
 
 class Live(unittest.TestCase):
     def test_hotplug_and_reload(self):
-        top = Terminal(self, "sh", "-c", '"$0" --guest x86_64 --timeout 500; echo "exit $?"; cat', VM)
+        boot = '"$0" --guest x86_64 --timeout 500; echo "exit $?"; cat'
+        top = Terminal(self, "sh", "-c", boot, VM)
         top.expect("# ?$", seconds=400)
         top.type("modprobe pmucnt_sim; modprobe pmucnt; export LANG=C.UTF-8; "
                  "pmucnt top --source netlink -I 200ms")
         counting = row("cpu1", r"\S+", r"\S+", "(0.99|1.00|1.01)")
         top.expect(counting, "from netlink", "every 200 ms")
 
+        switch = "/sys/devices/system/cpu/cpu1/online"
         for command, patterns in (
-            ("echo 0 >/sys/devices/system/cpu/cpu1/online", [row("cpu1", "-", "-", "-", "offline")]),
-            ("echo 1 >/sys/devices/system/cpu/cpu1/online", [counting]),
+            (f"echo 0 >{switch}", [row("cpu1", "-", "-", "-", "offline")]),
+            (f"echo 1 >{switch}", [counting]),
             ("rmmod pmucnt", ["^Stopped: "]),
             ("modprobe pmucnt cpus=0-1", [counting, "2 ok, 2 excluded", r"^\nF1Help"]),
         ):
