@@ -44,8 +44,8 @@ static int explain(const struct netlink *netlink, const struct link *link, int r
 {
 	if (result <= 0)
 		return result;
-	/* The family has gone; an id that we have just been given is unknown for the same reason. */
-	if (result == ENOENT)
+	/* The family has gone, or a dump found the module on its way out. */
+	if (result == ENOENT || result == EPROTONOSUPPORT)
 		return pmucnt_fail(-ENOENT, MODULE_NOT_LOADED);
 	if (result == ENODEV || !link->refusal[0])
 		return pmucnt_module_refused(netlink->source, -result, what);

@@ -19,6 +19,8 @@
 struct perf {
 	const struct pmucnt_event_list *events;
 	uint64_t instance;
+	/* The most that the machine can have slept since boot, as of the last read. */
+	int64_t slept_ns;
 	struct perf_cpu *cpus;
 	unsigned int nr_cpus;
 	struct perf_counter *counters;
@@ -37,6 +39,17 @@ static int64_t clock_ns(clockid_t clock)
 
 	clock_gettime(clock, &now);
 	return now.tv_sec * (int64_t)NS_PER_S + now.tv_nsec;
+}
+
+/* Only CLOCK_BOOTTIME runs in a suspend. Reading it twice bounds the lead, even if we are preempted. */
+static bool was_suspended(struct perf *perf)
+{
+	const int64_t before = clock_ns(CLOCK_BOOTTIME);
+	const int64_t monotonic = clock_ns(CLOCK_MONOTONIC);
+	const bool suspended = before - monotonic > perf->slept_ns;
+
+	perf->slept_ns = clock_ns(CLOCK_BOOTTIME) - monotonic;
+	return suspended;
 }
 
 static int add_cpu(const struct perf_cpu *cpu, struct pmucnt_snapshot *snapshot)
@@ -63,10 +76,11 @@ static int perf_read(void *data, struct pmucnt_snapshot *snapshot)
 		.monotonic_ns = clock_ns(CLOCK_MONOTONIC),
 		.realtime_ns = clock_ns(CLOCK_REALTIME),
 	};
+	const bool suspended = was_suspended(perf);
 	int err = pmucnt_snapshot_begin(snapshot, &desc);
 
 	for (unsigned int i = 0; !err && i < perf->nr_cpus; i++)
-		err = pmucnt_perf_cpu_sample(&perf->cpus[i], perf->events) ?:
+		err = pmucnt_perf_cpu_sample(&perf->cpus[i], perf->events, suspended) ?:
 			      add_cpu(&perf->cpus[i], snapshot);
 	if (err)
 		pmucnt_snapshot_clear(snapshot);
@@ -215,6 +229,7 @@ int pmucnt_perf_open(struct pmucnt_source *source)
 		return pmucnt_no_memory();
 	perf->events = source->events;
 	perf->instance = clock_ns(CLOCK_REALTIME) ^ ((uint64_t)getpid() << 40);
+	was_suspended(perf);
 	source->data = perf;
 	source->ops = (struct pmucnt_source_ops){
 		.read = perf_read,

@@ -46,7 +46,9 @@ void pmucnt_perf_cpu_init(struct perf_cpu *cpu, const struct pmucnt_event_list *
 			  enum pmucnt_state state);
 /* That the CPU is offline, or cannot count an event, is a state rather than an error. */
 int pmucnt_perf_cpu_open(struct perf_cpu *cpu, const struct pmucnt_event_list *events);
-int pmucnt_perf_cpu_sample(struct perf_cpu *cpu, const struct pmucnt_event_list *events);
+/* Bring the totals up to date. @suspended says that the machine slept since the last call. */
+int pmucnt_perf_cpu_sample(struct perf_cpu *cpu, const struct pmucnt_event_list *events,
+			   bool suspended);
 void pmucnt_perf_cpu_close(struct perf_cpu *cpu, const struct pmucnt_event_list *events);
 
 #endif /* PMUCNT_LIB_PERF_H */

@@ -6,6 +6,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "perf.h"
@@ -28,6 +29,7 @@ struct pass {
 	/* The length of the CPU's interval, once a live counter has fixed it. */
 	uint64_t elapsed_ns;
 	bool timed;
+	bool suspended;
 	bool died;
 };
 
@@ -125,13 +127,49 @@ static int open_counter(struct perf_cpu *cpu, const struct pmucnt_event_list *ev
 	return 0;
 }
 
-int pmucnt_perf_cpu_open(struct perf_cpu *cpu, const struct pmucnt_event_list *events)
+static int open_counters(struct perf_cpu *cpu, const struct pmucnt_event_list *events)
 {
 	int err = 0;
 
-	cpu->offline = false;
 	for (size_t i = 0; !err && i < pmucnt_event_list_count(events); i++)
 		err = open_counter(cpu, events, i);
+	return err;
+}
+
+static bool has_descriptor(const struct perf_cpu *cpu, const struct pmucnt_event_list *events)
+{
+	for (size_t i = 0; i < pmucnt_event_list_count(events); i++) {
+		if (cpu->counters[i].fd >= 0)
+			return true;
+	}
+	return false;
+}
+
+/* On mixed cores an offline CPU has no PMU, so ask with an event that every CPU has. */
+static bool is_offline(const struct perf_cpu *cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.disabled = 1,
+	};
+	const long fd = syscall(SYS_perf_event_open, &attr, -1, cpu->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return errno == ENODEV;
+	close((int)fd);
+	return false;
+}
+
+int pmucnt_perf_cpu_open(struct perf_cpu *cpu, const struct pmucnt_event_list *events)
+{
+	int err = open_counters(cpu, events);
+
+	/* It may have come online since the first try. */
+	if (!err && !has_descriptor(cpu, events))
+		err = is_offline(cpu) ? -ENODEV : open_counters(cpu, events);
+	cpu->offline = false;
 	if (err)
 		pmucnt_perf_cpu_close(cpu, events);
 	cpu->settled_ns = pmucnt_boottime_ns();
@@ -153,12 +191,21 @@ static bool fell_short(const struct pass *pass, uint64_t enabled_ns)
 	return enabled_ns < least_ns - least_ns / 512;
 }
 
-/* Going offline stops an event's clock for good, and reading it still succeeds. */
-static bool is_dead(const struct perf_counter *counter, const struct reading *first)
+/*
+ * Going offline kills an event for good, and reading it still succeeds. It shows in a group, which is
+ * broken up. A lone event shows it only by a clock that has stopped.
+ */
+static bool is_dead(const struct pass *pass, const struct perf_counter *counter,
+		    const struct reading *first)
 {
 	struct reading second;
 
-	return !read_counter(counter, &second) || second.enabled_ns == first->enabled_ns;
+	if (counter->follower >= 0)
+		return first->nr < 2;
+	if (!fell_short(pass, first->enabled_ns - counter->raw_enabled_ns))
+		return false;
+	return !read_counter(counter, &second) ||
+	       (second.enabled_ns == first->enabled_ns && second.counts[0] == first->counts[0]);
 }
 
 /*
@@ -186,13 +233,16 @@ static void account(struct pass *pass, struct perf_counter *counter, const struc
 		fix_time(pass, enabled_ns);
 	counter->total.state = running_ns || !enabled_ns ? PMUCNT_STATE_OK : PMUCNT_STATE_STARVED;
 
-	if (running_ns >= enabled_ns && !pass->died && !fell_short(pass, enabled_ns))
+	if (running_ns >= enabled_ns && !pass->died)
 		running_ns = pass->elapsed_ns;
 	else if (running_ns && running_ns >= pass->elapsed_ns)
 		running_ns = pass->elapsed_ns - !!pass->elapsed_ns;
 
-	counter->total.count += count - counter->raw_count;
-	counter->total.running_ns += running_ns;
+	/* A counter can jump in a suspend, so that interval is left as a gap. */
+	if (running_ns && !pass->suspended) {
+		counter->total.count += count - counter->raw_count;
+		counter->total.running_ns += running_ns;
+	}
 	counter->raw_count = count;
 	counter->raw_enabled_ns = reading->enabled_ns;
 	counter->raw_running_ns = reading->running_ns;
@@ -207,12 +257,7 @@ static void sample_group(struct pass *pass, struct perf_counter *counter)
 		pass->died = true;
 		return;
 	}
-	if (fell_short(pass, reading.enabled_ns - counter->raw_enabled_ns) &&
-	    is_dead(counter, &reading))
-		pass->died = true;
-	/* Going offline also breaks up the group. */
-	if (counter->follower >= 0 && reading.nr < 2)
-		pass->died = true;
+	pass->died |= is_dead(pass, counter, &reading);
 	account(pass, counter, &reading, reading.counts[0]);
 	if (counter->follower < 0)
 		return;
@@ -228,9 +273,10 @@ static void sample_group(struct pass *pass, struct perf_counter *counter)
 	}
 }
 
-int pmucnt_perf_cpu_sample(struct perf_cpu *cpu, const struct pmucnt_event_list *events)
+int pmucnt_perf_cpu_sample(struct perf_cpu *cpu, const struct pmucnt_event_list *events,
+			   bool suspended)
 {
-	struct pass pass = { .cpu = cpu, .start_ns = pmucnt_boottime_ns() };
+	struct pass pass = { .cpu = cpu, .start_ns = pmucnt_boottime_ns(), .suspended = suspended };
 
 	for (size_t i = 0; i < pmucnt_event_list_count(events); i++) {
 		if (cpu->counters[i].fd >= 0 && !cpu->counters[i].follows)

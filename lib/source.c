@@ -286,6 +286,18 @@ uint64_t pmucnt_source_min_interval_ns(const struct pmucnt_source *source)
 	return source->min_interval_ns;
 }
 
+/* A CPU may be read in the slot after the one in which its snapshot began. */
+static uint64_t latest_time_ns(const struct pmucnt_rec_header *record)
+{
+	uint64_t latest = record->time_ns;
+
+	for (unsigned int i = 0; i < record->nr_cpus; i++) {
+		if (record_cpu(record, i)->time_ns > latest)
+			latest = record_cpu(record, i)->time_ns;
+	}
+	return latest;
+}
+
 /*
  * Slots are in the module's time, which a time namespace can set apart from ours. So the end of the
  * slot is kept as a time of our own clock, no earlier than the true one.
@@ -304,7 +316,7 @@ static int read_in_new_slot(struct pmucnt_source *source, struct pmucnt_snapshot
 	err = source->ops.read(source->data, snapshot);
 	if (!err)
 		source->next_slot_ns = pmucnt_boottime_ns() + source->min_interval_ns -
-				       snapshot->record->time_ns % source->min_interval_ns;
+				       latest_time_ns(snapshot->record) % source->min_interval_ns;
 	return err;
 }
 

@@ -5,7 +5,6 @@
  */
 #include <ctype.h>
 #include <errno.h>
-#include <iconv.h>
 #include <ini.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -244,22 +243,42 @@ static int parse(char *text, const char *name, struct pmucnt_sets *sets)
 	return p.err;
 }
 
-/* Windows saves "Unicode" text so. Returns the new length, or SIZE_MAX if it is not valid. */
+static char *put_utf8(char *out, uint32_t code)
+{
+	static const unsigned char leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+	*out++ = (char)(leads[more] | code >> (6 * more));
+	while (more--)
+		*out++ = (char)(0x80 | (code >> (6 * more) & 0x3f));
+	return out;
+}
+
+/*
+ * Windows saves "Unicode" text as UTF-16. iconv() would need a module that small systems and
+ * containers leave out. Returns the new length.
+ */
 static size_t from_utf16(char **text, size_t length)
 {
+	const unsigned char *const in = (const unsigned char *)*text;
+	const bool little = in[0] == 0xff;
 	char *const converted = cli_check_alloc(calloc(2, length));
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-	char *in = *text, *out = converted;
-	size_t room = 2 * length - 1;
-	bool valid = (intptr_t)converter != -1;
+	char *out = converted;
+	uint32_t high = 0;
 
-	if (valid) {
-		valid = iconv(converter, &in, &length, &out, &room) != SIZE_MAX;
-		iconv_close(converter);
+	for (size_t i = 2; i + 1 < length; i += 2) {
+		const uint32_t unit = in[i + little] << 8 | in[i + !little];
+
+		if ((unit & 0xfc00) == 0xd800)
+			high = unit & 0x3ff;
+		else if ((unit & 0xfc00) == 0xdc00)
+			out = put_utf8(out, 0x10000 + (high << 10 | (unit & 0x3ff)));
+		else
+			out = put_utf8(out, unit);
 	}
 	free(*text);
 	*text = converted;
-	return valid ? (size_t)(out - converted) : SIZE_MAX;
+	return out - converted;
 }
 
 int cli_config_read(FILE *file, const char *name, struct pmucnt_sets *sets)
