@@ -1,0 +1,74 @@
+pmucnt(1)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+pmucnt - count cycles, instructions and other events on every CPU
+
+# SYNOPSIS
+
+*pmucnt* [_command_] [_option_]...
+
+# DESCRIPTION
+
+Reads the counters of the pmucnt kernel module, which any number of readers share. Without the
+module it uses *perf_event_open*(2), and says so. Counts are never scaled, and a value that was not
+counted is never shown as zero.
+
+Counting whole CPUs needs CAP_PERFMON, or membership of the group that the module's *gid=* names.
+
+# COMMANDS
+
+Each has a page, such as *pmucnt-show*(1), and takes *--help*.
+
+*show*
+	Print counts, average GHz and IPC for each CPU. This is the default.
+
+*stat*
+	Count a command or the machine, with the options of *perf-stat*(1).
+
+*top*
+	Watch every CPU, live.
+
+*list*
+	List the events that this machine can count.
+
+*doctor*
+	Find out why something is not counted, and what to do.
+
+*counters*
+	Show the counters and regions of a running program.
+
+*record*
+	Store samples in a file.
+
+*report*
+	Print, summarise or draw a recording or a profile.
+
+*profile*
+	Sample where a program spends its cycles or instructions.
+
+# OPTIONS
+
+*-h*, *--help*
+	List the commands.
+
+*-V*, *--version*
+	Print the version.
+
+# EXIT STATUS
+
+0 on success, 1 for a failure and 2 for wrong usage. A command that was run passes on its own.
+
+# FILES
+
+_/dev/pmucnt_
+	The module's device. Reading it gives one snapshot as text.
+
+_/etc/pmucnt.conf_, _~/.config/pmucnt.conf_
+	Named sets of CPUs; see *pmucnt.conf*(5).
+
+# SEE ALSO
+
+*pmucnt-events*(7), *libpmucnt*(3), *perf*(1)
