@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .arch import Arch
 from .base import cached, listed, run
-from .debian import HOST_RELEASE, Archive, confine_links, relocate
+from .debian import HOST_RELEASE, relocate, unpack
 
 SOURCE = "linux-source-6.12"
 
@@ -16,9 +16,7 @@ def qemu() -> Path:
     packages = ["qemu-system-x86", "qemu-system-arm", "qemu-system-ppc"]
 
     def fill(root: Path) -> None:
-        archive = Archive("trixie")
-        archive.unpack(archive.closure(packages), root)
-        confine_links(root)
+        unpack("trixie", packages, root)
         relocate(root.glob("usr/bin/qemu-system-*"), root)
 
     return cached("qemu", packages, fill)
@@ -33,9 +31,7 @@ def unpack_tree(arch: Arch, packages: list[str], root: Path) -> Path:
 
     They come from this machine's release, whose C library the compilers here link against.
     """
-    archive = Archive(HOST_RELEASE, arch.debian)
-    files = archive.unpack(archive.closure(packages), root)
-    confine_links(root)
+    files = unpack(HOST_RELEASE, packages, root, arch.debian)
     (root / "files.json").write_text(json.dumps(files))
     return root
 
@@ -51,14 +47,14 @@ def unpacked() -> Path:
 
     def fill(root: Path) -> None:
         if packages:
-            Archive(HOST_RELEASE).unpack(packages, root)
+            unpack(HOST_RELEASE, packages, root, keep="|".join(f"{name}$" for name in packages))
 
     return cached("unpacked", (HOST_RELEASE, packages), fill)
 
 
 def kernel_tarball() -> Path:
     def fill(root: Path) -> None:
-        Archive("bookworm").unpack([SOURCE], root)
+        unpack("bookworm", [SOURCE], root, keep=SOURCE)
 
     return cached("kernel-source", SOURCE, fill) / f"usr/src/{SOURCE}.tar.xz"
 

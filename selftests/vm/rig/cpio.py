@@ -15,7 +15,8 @@ class Cpio:
 
     def _entry(self, name: str, mode: int, data: bytes = b"", device: int = 0) -> None:
         path = os.fsencode(name.lstrip("/")) + b"\0"
-        fields = (0, mode, 0, 0, 1, 0, len(data), 0, 0, os.major(device), os.minor(device), len(path), 0)
+        fields = (0, mode, 0, 0, 1, 0, len(data), 0, 0, os.major(device), os.minor(device),
+                  len(path), 0)
         for part in (b"070701" + b"".join(b"%08x" % field for field in fields) + path, data):
             self.file.write(part)
             self.file.write(bytes(-len(part) % 4))

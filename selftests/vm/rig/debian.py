@@ -8,11 +8,11 @@ import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .base import CACHE, JOBS, RigError, locked, run
+from .base import CACHE, JOBS, RigError, locked, note, run
 
 RELEASES = ("bullseye", "bookworm", "trixie")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
@@ -42,20 +42,22 @@ def mirrors() -> tuple[str, str]:
 class Archive:
     """An apt of its own, to which nothing appears to be installed."""
 
-    def __init__(self, suite: str, arch: str = HOST_ARCH) -> None:
+    def __init__(self, suite: str, arch: str, security: bool) -> None:
         self.suite = suite
-        self.state = CACHE / "apt" / f"{suite}-{arch}"
-        with locked(CACHE / "locks" / f"apt-{suite}-{arch}"):
+        self.state = CACHE / "apt" / f"{suite}-{arch}{'' if security else '-release'}"
+        with locked(CACHE / "locks" / f"apt-{self.state.name}"):
             stamp = self.state / "updated"
             if not stamp.exists() or time.time() - stamp.stat().st_mtime > INDEX_LIFE_S:
-                self._configure(arch)
+                self._configure(arch, security)
                 self._apt("update", "--error-on=any")
                 stamp.touch()
 
-    def _configure(self, arch: str) -> None:
-        main, security = mirrors()
+    def _configure(self, arch: str, security: bool) -> None:
+        main, updates = mirrors()
         release = self.suite.partition("-")[0]
-        sources = {release: main, f"{release}-security": security, self.suite: main}
+        sources = {release: main, self.suite: main}
+        if security:
+            sources[f"{release}-security"] = updates
         for name in ("lists/partial", "archives/partial", "empty"):
             (self.state / name).mkdir(parents=True, exist_ok=True)
         (self.state / "status").touch()
@@ -93,8 +95,7 @@ class Archive:
         """The packages and all that they depend on."""
         return re.findall(r"^Inst (\S+)", self._apt("install", "-s", *packages), re.M)
 
-    def unpack(self, packages: Iterable[str], root: Path,
-               only: Sequence[str] = ()) -> dict[str, list[str]]:
+    def unpack(self, packages: Iterable[str], root: Path) -> dict[str, list[str]]:
         """Unpack just these packages, with /usr merged. Return the paths in each."""
         for name in ("bin", "sbin", "lib", "lib64"):
             (root / "usr" / name).mkdir(parents=True, exist_ok=True)
@@ -103,14 +104,37 @@ class Archive:
         with tempfile.TemporaryDirectory(dir=self.state) as debs:
             self._apt("download", *packages, cwd=debs)
             with ThreadPoolExecutor(JOBS) as pool:
-                return dict(pool.map(lambda deb: _extract(deb, root, only), Path(debs).iterdir()))
+                return dict(pool.map(lambda deb: _extract(deb, root), Path(debs).iterdir()))
 
 
-def _extract(deb: Path, root: Path, only: Sequence[str]) -> tuple[str, list[str]]:
+def unpack(suite: str, packages: list[str], root: Path, arch: str = HOST_ARCH,
+           keep: str = "") -> dict[str, list[str] | None]:
+    """Unpack those of the packages and their dependencies whose names match the pattern keep.
+
+    Return the paths in each, or None if it was not kept.
+    """
+    def attempt(security: bool) -> dict[str, list[str] | None]:
+        archive = Archive(suite, arch, security)
+        needed = archive.closure(packages)
+        return dict.fromkeys(needed) | archive.unpack(
+            [name for name in needed if re.match(keep, name)], root)
+
+    try:
+        files = attempt(security=True)
+    except RigError as error:
+        if " 404 " not in str(error):
+            raise
+        note(f"the mirror lacks some of {suite}'s updates for {arch}; using the release's versions")
+        files = attempt(security=False)
+    confine_links(root)
+    return files
+
+
+def _extract(deb: Path, root: Path) -> tuple[str, list[str]]:
     with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", deb], stdout=subprocess.PIPE) as tar:
         paths = run("tar", "-xv", "--keep-directory-symlink", "--no-same-owner", "-C", root,
                     "--exclude=./usr/share/doc", "--exclude=./usr/share/man",
-                    "--exclude=./usr/share/locale", *only, stdin=tar.stdout)
+                    "--exclude=./usr/share/locale", stdin=tar.stdout)
     if tar.returncode:
         raise RigError(f"cannot unpack {deb.name}")
     return deb.name.partition("_")[0], paths.splitlines()

@@ -41,11 +41,15 @@ def files_of(root: Path, packages: Iterable[str] | None) -> set[Path]:
 
 
 def with_libraries(root: Path, arch: Arch, paths: set[Path]) -> set[Path]:
-    new = paths
+    # A development package's library.so is a link, which has a SONAME, or else a linker script.
+    scripts = [path.read_text() for path in paths if path.suffix == ".so" and not is_elf(path)]
+    new = paths = paths.union(*(follow(root, root / "usr/lib" / arch.multiarch / name)
+                                for name in re.findall(r"INPUT\((lib\S+)", "".join(scripts))))
     while binaries := [path for path in new if path.is_file() and is_elf(path)]:
         text = run("readelf", "-dlW", *binaries, env={"LC_ALL": "C", "PATH": "/usr/bin"})
         names = re.findall(r"interpreter: /(.*)\]", text) + [
-            f"usr/lib/{arch.multiarch}/{name}" for name in re.findall(r"NEEDED.*\[(.*)\]", text)]
+            f"usr/lib/{arch.multiarch}/{name}"
+            for name in re.findall(r"(?:NEEDED|SONAME).*\[(.*)\]", text)]
         new = {path for name in set(names) for path in follow(root, root / name)} - paths
         paths = paths | new
     return paths

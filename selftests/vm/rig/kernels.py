@@ -10,7 +10,7 @@ from pathlib import Path
 from . import assets
 from .arch import Arch
 from .base import JOBS, VM, RigError, cached, clean_env, install, note, run
-from .debian import HOST_RELEASE, RELEASES, Archive, confine_links, relocate
+from .debian import HOST_RELEASE, RELEASES, relocate, unpack
 
 # The suite, and what its meta-packages have between "linux-image-" and the flavour. Exact
 # versions leave the mirrors; meta-packages stay.
@@ -59,9 +59,7 @@ def toolchain(suite: str, arch: Arch) -> Path:
                 "libelf1", "libdw1", "libssl3", "libxxhash0"]
 
     def fill(root: Path) -> None:
-        archive = Archive(suite)
-        archive.unpack(archive.closure(packages), root)
-        confine_links(root)
+        unpack(suite, packages, root)
         relocate([*root.glob("usr/bin/*"), *root.glob("usr/libexec/gcc*/*/*/*")], root)
         # Otherwise a native compiler would take this machine's assembler from the path.
         for directory in root.glob("usr/libexec/gcc*/*/*"):
@@ -71,44 +69,47 @@ def toolchain(suite: str, arch: Arch) -> Path:
     return cached(f"toolchain-{suite}-{arch.name}", packages, fill)
 
 
-def take_image(archive: Archive, meta: str, root: Path) -> None:
-    tree = root / "tree"
-    archive.unpack([name for name in archive.closure([meta])
-                    if re.match(r"linux-(image|binary|modules)-\d", name)], tree)
+def take_image(root: Path) -> None:
     image = next(path for pattern in ("boot/vmlinu[xz]-*", "usr/lib/modules/*/vmlinu[xz]")
-                 for path in tree.glob(pattern))
+                 for path in root.glob(pattern))
     shutil.copy(image, root / "image")
-    (root / "release").write_text(next(tree.glob("usr/lib/modules/*")).name)
+    (root / "release").write_text(next(root.glob("usr/lib/modules/*")).name)
     (root / "modules").mkdir()
-    for path in tree.glob("usr/lib/modules/**/*.ko*"):
+    for path in root.glob("usr/lib/modules/*/kernel/**/*.ko*"):
         if name := KEPT_MODULES.match(path.name):
             data = path.read_bytes()
             (root / "modules" / name[0]).write_bytes(
                 lzma.decompress(data) if path.suffix == ".xz" else data)
-    shutil.rmtree(tree)
+    shutil.rmtree(next(root.glob("usr/lib/modules/*/kernel")))
 
 
-def take_headers(archive: Archive, arch: Arch, meta: str, root: Path) -> None:
-    """Unpack the guest's headers beside this machine's build of the Kbuild programs."""
-    needed = archive.closure([meta])
-    archive.unpack([name for name in needed if re.match(r"linux-(headers|base)-\d", name)], root)
-    Archive(archive.suite).unpack([name for name in needed if "linux-kbuild" in name], root)
-    confine_links(root)
+def take_headers(root: Path) -> None:
     headers = root / "usr/src" / f"linux-headers-{(root / 'release').read_text()}"
     makefile = headers / "Makefile"
     makefile.write_text(makefile.read_text().replace("/usr/src/", f"{root}/usr/src/"))
     (root / "build").symlink_to(headers)
-    if is_newer(archive.suite):
-        relocate(root.glob("usr/lib/linux-kbuild-*/**/*"), toolchain(archive.suite, arch))
+
+
+def exists(arch: Arch, version: str) -> bool:
+    return not (arch.name == "ppc64le" and version in ("5.10", "6.12-rt"))
 
 
 def stock(arch: Arch, version: str) -> Kernel:
     suite, infix = STOCK[version]
+    if not exists(arch, version):
+        raise RigError(f"Debian has no kernel {version} for {arch.name}")
 
     def fill(root: Path) -> None:
-        archive = Archive(suite, arch.debian)
-        take_image(archive, f"linux-image-{infix}{arch.flavour}", root)
-        take_headers(archive, arch, f"linux-headers-{infix}{arch.flavour}", root)
+        needed = unpack(suite, [f"linux-{part}-{infix}{arch.flavour}" for part in
+                                ("image", "headers")], root, arch.debian,
+                        keep=r"linux-(image|binary|modules|headers|base)-\d")
+        # Kbuild's programs run here, so they are those of this machine's architecture.
+        unpack(suite, [name for name in needed if name.startswith("linux-kbuild")], root,
+               keep="linux-kbuild")
+        take_image(root)
+        take_headers(root)
+        if is_newer(suite):
+            relocate(root.glob("usr/lib/linux-kbuild-*/**/*"), toolchain(suite, arch))
 
     root = cached(f"linux-{version}-{arch.name}", (suite, infix), fill)
     if is_newer(suite):

@@ -69,8 +69,7 @@ def main(argv: list[str]) -> int:
         plan = on_kernels(plan, versions)
         for version in versions:
             for arch in ARCHES:
-                # Debian has no real-time kernel for POWER.
-                if (arch, version) != ("ppc64le", "6.12-rt"):
+                if kernels.exists(ARCHES[arch], version):
                     compile_for(arch, version, report)
     execute(plan, report, [])
     return report.finish()
