@@ -3,7 +3,7 @@
 #define PROFILE_OPTIONS_H
 
 #include "sampler.h"
-#include "source.h"
+#include "common/source.h"
 
 struct options {
 	struct cli_source select; /* -C and -e */

@@ -17,6 +17,7 @@ struct process {
 	struct jit *jit;
 	bool exited; /* its first thread, that is; others may run on */
 	bool gone;
+
 	LIST_ENTRY(process) link;
 };
 

@@ -11,6 +11,7 @@ struct range {
 	uint64_t end;
 	uint64_t offset; /* of @start, within whatever @data stands for */
 	const void *data;
+
 	LIST_ENTRY(range) link;
 };
 

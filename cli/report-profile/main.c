@@ -7,7 +7,7 @@
 #include "process.h"
 #include "profile/alloc.h"
 #include "report.h"
-#include "source.h"
+#include "common/source.h"
 
 enum {
 	OPT_CALLERS = CLI_OPT_COMMAND,

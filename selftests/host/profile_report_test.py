@@ -6,7 +6,7 @@ import json
 from profiles import HEADER_SIZE, Case, column, repeat
 from unittest_ktap import ROOT, main
 
-FIXTURES = ROOT / "selftests/profile/fixtures"
+FIXTURES = ROOT / "selftests/profile/data"
 V1 = FIXTURES / "v1.prof"
 BLOCK_MAGIC = b"\xb9pmb"
 
@@ -38,7 +38,7 @@ class Fixture(Case):
         for one, other in ((["--include", "stack=generated*"], ["--exclude", "stack=generated*"]),
                            (["--include", "object=[kernel]"], ["--exclude", "object=[kernel]"]),
                            (["--to", "200ms"], ["--from", "0.2 s"]),
-                           (["--to", "-100ms"], ["--from", "-100ms"]),
+                           (["--to", "-10s"], ["--from", "-10s"]),
                            (["-C", "0"], ["-C", "1-9"])):
             self.assertEqual(self.samples(V1, *one) + self.samples(V1, *other), self.samples(V1))
         self.assertEqual(self.samples(V1, "--from", "2001-01-01T00:00:00Z"), self.samples(V1))
