@@ -112,7 +112,8 @@ class Names(Sampling):
 
     def test_generated_code(self):
         self.build("-pthread", source=ROOT / "selftests/profile/programs/jit.c", output="jit")
-        for when, name in ("early", "generated <loop>"), ("late", "generated <loop>"), ("stale", ""):
+        given = "generated <loop>"
+        for when, name in ("early", given), ("late", given), ("stale", ""):
             os.unlink(self.profile("./jit", when).stdout.strip())
             self.assertEqual(self.top(), ("[jit]", name), when)
 

@@ -23,7 +23,7 @@ TEST(ranges_agree_with_a_flat_model)
 		uint64_t offset;
 	} model[SPACE] = {};
 	struct ranges ranges = {}, copy = {};
-	unsigned int seed = 1;
+	unsigned int seed = 1, wrong = 0;
 
 	for (int step = 0; step < 500; step++) {
 		const unsigned int start = rand_r(&seed) % (SPACE - 40), size = rand_r(&seed) % 40;
@@ -38,12 +38,13 @@ TEST(ranges_agree_with_a_flat_model)
 		for (unsigned int at = 0; at < SPACE; at++) {
 			const struct range *range = ranges_find(&copy, at);
 
-			ASSERT_EQ(model[at].data, range ? range->data : NULL);
-			ASSERT_EQ(model[at].offset, range ? range->offset + at - range->start : 0);
+			wrong += model[at].data != (range ? range->data : NULL);
+			wrong += range && model[at].offset != range->offset + at - range->start;
 		}
 		ranges_clear(&copy);
 	}
 	ranges_clear(&ranges);
+	EXPECT_EQ(0U, wrong);
 }
 
 static void read_map(struct perfmap *map, const char *text, bool complete)

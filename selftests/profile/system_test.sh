@@ -16,6 +16,7 @@ stop_busy() {
 	busy=
 }
 
+# shellcheck disable=SC2317
 cleanup() {
 	stop_busy
 	echo "$paranoid" >/proc/sys/kernel/perf_event_paranoid
@@ -27,6 +28,7 @@ cleanup() {
 # csv FILE OPTION...
 csv() { pmucnt report --format csv -i "$@" 2>&1; }
 
+# shellcheck disable=SC2317
 is_running() { [ "$(cat "/proc/$1/comm")" = "$2" ]; }
 
 must mkdir "$tmp/cg"
@@ -68,7 +70,8 @@ check_match "a process that was running has its functions" '/hotspots,sixty$' \
 check_match "kernel stacks are named" '^dd;.*;vfs_read;.*random' \
 	"$(pmucnt report -i "$tmp/all" --format folded --include process=dd 2>&1)"
 check_match "so are modules" ',\[pmucnt\],pmucnt_' "$(csv "$tmp/all" --include process=sh)"
-check_eq "isolated CPUs are left alone" "" "$(csv "$tmp/all" --per cpu | grep ',[23]$')"
+check_eq "isolated CPUs are left alone" "0 1 cpu" \
+	"$(csv "$tmp/all" --per cpu | cut -d, -f5 | sort | xargs)"
 
 run pmucnt profile -C 3 -e cpu-clock:u -o "$tmp/named" -- taskset -c 3 hotspots 3
 check_match "an isolated CPU is sampled by name" '^cpu-clock:u,100.00,.*,3$' \

@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NOINLINE __attribute__((noinline))
-
 /* A macro, so that the whole loop is on the line that uses it. The asm keeps the count opaque. */
 #define BURN(steps)                                               \
 	({                                                        \
@@ -19,35 +17,33 @@
 		__LINE__;                                         \
 	})
 
-/* Aligned alike, so that the three loops run equally fast on real processors. */
-#define LEAF NOINLINE __attribute__((aligned(64)))
-
 static int lines[3];
 
-static LEAF void sixty(unsigned long steps)
+/* Aligned alike, so that the three loops run equally fast on real processors. */
+static __attribute__((noinline, aligned(64))) void sixty(unsigned long steps)
 {
 	lines[0] = BURN(steps);
 }
 
-static LEAF void thirty(unsigned long steps)
+static __attribute__((noinline, aligned(64))) void thirty(unsigned long steps)
 {
 	lines[1] = BURN(steps);
 }
 
-static LEAF void ten(unsigned long steps)
+static __attribute__((noinline, aligned(64))) void ten(unsigned long steps)
 {
 	lines[2] = BURN(steps);
 }
 
 /* The asm statements keep the last calls from becoming jumps. */
-static NOINLINE void heavy(unsigned long steps)
+static __attribute__((noinline)) void heavy(unsigned long steps)
 {
 	sixty(6 * steps);
 	thirty(3 * steps);
 	__asm__ __volatile__("");
 }
 
-static NOINLINE void light(unsigned long steps)
+static __attribute__((noinline)) void light(unsigned long steps)
 {
 	ten(steps);
 	__asm__ __volatile__("");

@@ -13,11 +13,12 @@
 
 #define RUN_CLOCKS (CLOCKS_PER_SEC / 3)
 
-extern char __start_pattern[], __stop_pattern[];
+/* More than the loop takes; whatever follows it is copied too, and never run. */
+#define CODE_SIZE 128
 
 static char path[64];
 
-static __attribute__((used, section("pattern"))) void loop(unsigned long steps)
+static __attribute__((noinline, aligned(CODE_SIZE))) void loop(unsigned long steps)
 {
 	for (; steps; steps--)
 		__asm__ __volatile__("nop" : "+r"(steps));
@@ -44,7 +45,7 @@ static void *run(void *code)
 
 int main(int argc, char **argv)
 {
-	const size_t size = (unsigned long)__stop_pattern - (unsigned long)__start_pattern;
+	const size_t size = CODE_SIZE;
 	char *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	pthread_t thread;
 
@@ -53,7 +54,7 @@ int main(int argc, char **argv)
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	unlink(path);
 	puts(path);
-	memcpy(code, __start_pattern, size);
+	memcpy(code, (const void *)loop, size);
 	__builtin___clear_cache(code, code + size);
 	mprotect(code, size, PROT_READ | PROT_EXEC);
 
