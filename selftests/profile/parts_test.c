@@ -57,10 +57,9 @@ static void read_map(struct perfmap *map, const char *text, bool complete)
 
 TEST(perf_maps_may_be_untidy_and_unfinished)
 {
-	static const char text[] =
-		"\xef\xbb\xbf"
-		"1000 40 old\r\n\nnonsense\n-1 5 negative\n"
-		"  0x1010\t0X10  new name \nffffffffffffffff 10 wraps\n2000 8 la";
+	static const char text[] = "\357\273\2771000 40 old\r\n\nnonsense\n-1 5 negative\n"
+				   "  0x1010\t0X10  new name\x20\n"
+				   "ffffffffffffffff 10 wraps\n2000 8 la";
 	struct perfmap map = {};
 
 	read_map(&map, text, false);
