@@ -99,8 +99,7 @@ static void visit(struct stat_session *session, const struct stat_tally *tally, 
 }
 
 /* perf lists the CPUs under each event, but the events under each larger group. */
-void stat_for_each_line(struct stat_session *session, const struct stat_tally *tally,
-			stat_line_fn fn)
+void stat_walk_lines(struct stat_session *session, const struct stat_tally *tally, stat_line_fn fn)
 {
 	if (session->options.aggregation == STAT_PER_CPU) {
 		for (unsigned int event = 0; event < session->nr_events; event++) {

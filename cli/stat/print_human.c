@@ -129,7 +129,7 @@ static void print_interval(struct stat_session *session)
 		stat_printf(&session->buffer, "#           time%s             counts %*s events\n",
 			    groupings[session->options.aggregation].heading, unit_width(session),
 			    "unit");
-	stat_for_each_line(session, &session->interval, put_line);
+	stat_walk_lines(session, &session->interval, put_line);
 	stat_output_flush(session);
 }
 
@@ -212,7 +212,7 @@ static void put_repeats(struct stat_session *session, const struct stat_tally *s
 		    time.mean / 1e9, time.mean * error / 1e11, error);
 	stat_printf(out, "#%18s%18s%18s%18s %9s\n", "mean", "median", "minimum", "maximum",
 		    "deviation");
-	stat_for_each_line(session, sum, put_spread_line);
+	stat_walk_lines(session, sum, put_spread_line);
 	stat_put(out, "#");
 	put_spread(session, &time, 1e-6);
 	stat_put(out, "duration (msec)\n\n");
@@ -221,7 +221,7 @@ static void put_repeats(struct stat_session *session, const struct stat_tally *s
 static void print_summary(struct stat_session *session, const struct stat_tally *sum)
 {
 	put_title(session);
-	stat_for_each_line(session, sum, put_line);
+	stat_walk_lines(session, sum, put_line);
 	if (session->nr_runs > 1)
 		put_repeats(session, sum);
 	else

@@ -211,7 +211,7 @@ static void json_line(struct stat_session *session, const struct stat_line *line
 
 static void print_tally(struct stat_session *session, const struct stat_tally *tally)
 {
-	stat_for_each_line(session, tally, session->options.json ? json_line : csv_line);
+	stat_walk_lines(session, tally, session->options.json ? json_line : csv_line);
 	stat_output_flush(session);
 }
 

@@ -237,8 +237,7 @@ typedef void (*stat_line_fn)(struct stat_session *session, const struct stat_lin
 void stat_output_open(struct stat_session *session);
 void stat_output_flush(struct stat_session *session);
 void stat_output_close(struct stat_session *session);
-void stat_for_each_line(struct stat_session *session, const struct stat_tally *tally,
-			stat_line_fn fn);
+void stat_walk_lines(struct stat_session *session, const struct stat_tally *tally, stat_line_fn fn);
 const char *stat_missing_text(const struct stat_cell *cell);
 
 /* buffer.c */

@@ -28,18 +28,17 @@ static const struct class_family sandy_bridge = { {
 static const struct class_family broadwell = { {
 	INTEL_MEMORY("MEM_UOPS_RETIRED"),
 	INTEL_CORE_BRANCHES,
-	[CLASS_FLOATING_POINT] = { "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE"
-				   ":128B_PACKED_DOUBLE:128B_PACKED_SINGLE"
-				   ":256B_PACKED_DOUBLE:256B_PACKED_SINGLE", 0x3fc7 },
+	[CLASS_FLOATING_POINT] = {
+		"FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE:128B_PACKED_DOUBLE:128B_PACKED_SINGLE:256B_PACKED_DOUBLE:256B_PACKED_SINGLE",
+		0x3fc7 },
 } };
 
 static const struct class_family skylake = { {
 	INTEL_MEMORY("MEM_INST_RETIRED"),
 	INTEL_CORE_BRANCHES,
-	[CLASS_FLOATING_POINT] = { "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE"
-				   ":128B_PACKED_DOUBLE:128B_PACKED_SINGLE"
-				   ":256B_PACKED_DOUBLE:256B_PACKED_SINGLE"
-				   ":512B_PACKED_DOUBLE:512B_PACKED_SINGLE", 0xffc7 },
+	[CLASS_FLOATING_POINT] = {
+		"FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE:128B_PACKED_DOUBLE:128B_PACKED_SINGLE:256B_PACKED_DOUBLE:256B_PACKED_SINGLE:512B_PACKED_DOUBLE:512B_PACKED_SINGLE",
+		0xffc7 },
 } };
 
 static const struct class_family silvermont = { {
@@ -60,16 +59,16 @@ static const struct class_family goldmont = { {
 
 static const struct class_family zen = { {
 	ZEN_COMMON,
-	[CLASS_FLOATING_POINT] = { "RETIRED_SSE_AVX_OPERATIONS"
-				   ":SP_ADD_SUB_FLOPS:SP_MULT_FLOPS:SP_DIV_FLOPS:SP_MULT_ADD_FLOPS"
-				   ":DP_ADD_SUB_FLOPS:DP_MULT_FLOPS:DP_DIV_FLOPS:DP_MULT_ADD_FLOPS",
-				   0xff03 },
+	[CLASS_FLOATING_POINT] = {
+		"RETIRED_SSE_AVX_OPERATIONS:SP_ADD_SUB_FLOPS:SP_MULT_FLOPS:SP_DIV_FLOPS:SP_MULT_ADD_FLOPS:DP_ADD_SUB_FLOPS:DP_MULT_FLOPS:DP_DIV_FLOPS:DP_MULT_ADD_FLOPS",
+		0xff03 },
 } };
 
 static const struct class_family zen2 = { {
 	ZEN_COMMON,
-	[CLASS_FLOATING_POINT] = { "RETIRED_SSE_AVX_FLOPS"
-				   ":ADD_SUB_FLOPS:MULT_FLOPS:DIV_FLOPS:MAC_FLOPS", 0x0f03 },
+	[CLASS_FLOATING_POINT] = {
+		"RETIRED_SSE_AVX_FLOPS:ADD_SUB_FLOPS:MULT_FLOPS:DIV_FLOPS:MAC_FLOPS",
+		0x0f03 },
 } };
 
 static const struct class_family cortex_a53 = { {
@@ -108,7 +107,7 @@ static const struct class_family power10 = { {
 #define MODELS(...) ((const uint32_t[]){ __VA_ARGS__, 0 })
 
 /* Alder Lake, Raptor Lake and Meteor Lake. */
-#define INTEL_HYBRIDS 0x697, 0x69a, 0x6b7, 0x6ba, 0x6bf, 0x6aa, 0x6ac
+static const uint32_t intel_hybrids[] = { 0x697, 0x69a, 0x6b7, 0x6ba, 0x6bf, 0x6aa, 0x6ac, 0 };
 
 /* The first match wins. */
 static const struct {
@@ -129,8 +128,8 @@ static const struct {
 	/* Goldmont to Crestmont */
 	{ CLASS_INTEL, &goldmont, MODELS(0x65c, 0x65f, 0x67a, 0x686, 0x696, 0x69c, 0x6be, 0x6af, 0x6b6),
 	  NULL },
-	{ CLASS_INTEL, &goldmont, MODELS(INTEL_HYBRIDS), "cpu_atom" },
-	{ CLASS_INTEL, &skylake, MODELS(INTEL_HYBRIDS), NULL },
+	{ CLASS_INTEL, &goldmont, intel_hybrids, "cpu_atom" },
+	{ CLASS_INTEL, &skylake, intel_hybrids, NULL },
 	{ CLASS_AMD, &zen, MODELS(0x1700, TO, 0x172f), NULL },
 	/* Zen 2 to Zen 5 */
 	{ CLASS_AMD, &zen2, MODELS(0x1730, TO, 0x17ff, 0x1900, TO, 0x1aff), NULL },

@@ -85,7 +85,7 @@ static int set_modes(struct pmucnt_event_list *list, struct pmucnt_event *event,
 	return 0;
 }
 
-static int unknown(struct pmucnt_event_list *list, const char *name)
+static int no_such_event(struct pmucnt_event_list *list, const char *name)
 {
 	char nearest[EVENT_NAME_SIZE];
 
@@ -133,7 +133,7 @@ static int parse_vendor(struct pmucnt_event_list *list, const char *name,
 			list, err,
 			"the unit masks or modifiers of '%s' are wrong; see 'pmucnt list vendor'",
 			name);
-	return err ? unknown(list, name) : 0;
+	return err ? no_such_event(list, name) : 0;
 }
 
 static int parse_name(struct pmucnt_event_list *list, char *item, struct pmucnt_event *event)
@@ -187,7 +187,7 @@ static int parse_pmu(struct pmucnt_event_list *list, const char *item, struct pm
 	err = pmucnt_terms_resolve(list, pmu, terms, event);
 	if (err == -ENOENT && !strchr(terms, '=') && pmucnt_event_nearest(name, nearest) &&
 	    strchr(nearest, '/'))
-		return unknown(list, name);
+		return no_such_event(list, name);
 	if (err)
 		return err;
 	return set_modes(list, event, parse_modes(rest), "", !strcmp(event->label, name));
