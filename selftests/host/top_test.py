@@ -186,34 +186,42 @@ class Replay(unittest.TestCase):
 
 
 class Live(unittest.TestCase):
-    def test_hotplug_and_reload(self):
+    # It goes round for ever, so a state that a slow host misses comes again.
+    UPHEAVAL = """
+        switch=/sys/devices/system/cpu/cpu1/online
+        while :; do
+            echo 0 >$switch; sleep 2
+            echo 1 >$switch; sleep 2
+            rmmod pmucnt; sleep 4
+            modprobe pmucnt cpus=0-1; sleep 3
+        done >/dev/null 2>&1 &
+        """
+
+    def test_keys_hotplug_and_reload(self):
+        counting = row("cpu1", r"\S+", r"\S+", "(0.99|1.00|1.01)")
+        no_notice = r"^\nF1Help"
         boot = '"$0" --guest x86_64 --timeout 500; echo "exit $?"; cat'
         top = Terminal(self, "sh", "-c", boot, VM)
         top.expect("# ?$", seconds=400)
-        top.type("modprobe pmucnt_sim; modprobe pmucnt; export LANG=C.UTF-8; "
-                 "pmucnt top --source netlink -I 200ms")
-        counting = row("cpu1", r"\S+", r"\S+", "(0.99|1.00|1.01)")
-        top.expect(counting, "from netlink", "every 200 ms")
 
-        switch = "/sys/devices/system/cpu/cpu1/online"
-        for command, patterns in (
-            (f"echo 0 >{switch}", [row("cpu1", "-", "-", "-", "offline")]),
-            (f"echo 1 >{switch}", [counting]),
-            ("rmmod pmucnt", ["^Stopped: "]),
-            ("modprobe pmucnt cpus=0-1", [counting, "2 ok, 2 excluded", r"^\nF1Help"]),
-        ):
-            top.press("C-z")
-            top.expect(r"Stopped  .*\n.*# ?$")
-            top.type(f"clear; {command}; fg")
-            top.expect(KEY_BAR, *patterns)
-
+        top.type("modprobe pmucnt_sim; modprobe pmucnt; "
+                 "pmucnt top -I 200 -e cycles,instructions,branches")
+        top.expect(counting, "from device", "every 200 ms", "IPC +branches/s")
         top.press("+", "Space")
         top.expect("every 500 ms", "^Paused")
         top.press("Space")
-        top.expect(counting, r"^\nF1Help")
+        top.expect(counting, no_notice)
         top.press("q")
-        top.expect(r"# ?$")
-        top.type("rmmod pmucnt; exit")
+        top.expect("# ?$")
+
+        top.type(self.UPHEAVAL + "until pmucnt top --source netlink -I 200; do :; done")
+        top.expect(row("cpu1", "-", "-", "-", "offline"), "from netlink")
+        top.expect(counting)
+        top.expect("^Stopped: ")
+        top.expect(counting, "2 ok, 2 excluded", no_notice)
+        top.press("q")
+        top.expect("# ?$")
+        top.type("kill $!; wait; exit 0")
         self.assertRegex(top.expect(r"^exit \d"), "(?m)^exit 0$")
 
 
