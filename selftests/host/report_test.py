@@ -30,7 +30,7 @@ def labels(svg):
 def test_svg_is_self_contained(path):
     svg = draw(record(path, "4 100 jitter 100"))
     for element in ET.fromstring(svg).iter():
-        assert element.tag[len(SVG) :] in ("svg", "title", "g", "rect", "path", "text"), element.tag
+        assert element.tag.removeprefix(SVG) in ("svg", "title", "g", "rect", "path", "text")
     assert not re.search(rb"href|url\(|nan|inf", svg)
     assert {"cycles per second", "IPC", "IPC, by cpu", "cpu3", "5s"} <= set(labels(svg))
 

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # pmucnt record, with the module and the simulated PMU.
 # guests: x86_64
+# timeout: 600
+# shellcheck disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 need_disruptive
 cd "$tmp" || exit

@@ -12,6 +12,11 @@
 
 #define NR_FILES 3
 
+struct warnings {
+	unsigned int count;
+	char last[256];
+};
+
 FIXTURE(files)
 {
 	int fds[NR_FILES];
@@ -20,16 +25,15 @@ FIXTURE(files)
 	struct pmucnt_recording *recording;
 	struct pmucnt_source *source;
 	struct pmucnt_snapshot *read;
-	unsigned int nr_warnings;
-	char warning[256];
+	struct warnings warnings;
 };
 
 static void keep_warning(const char *message, void *data)
 {
-	FIXTURE_DATA(files) *self = data;
+	struct warnings *warnings = data;
 
-	self->nr_warnings++;
-	snprintf(self->warning, sizeof(self->warning), "%s", message);
+	warnings->count++;
+	snprintf(warnings->last, sizeof(warnings->last), "%s", message);
 }
 
 static void close_files(FIXTURE_DATA(files) * self)
@@ -38,14 +42,14 @@ static void close_files(FIXTURE_DATA(files) * self)
 	pmucnt_recording_close(self->recording);
 	self->source = NULL;
 	self->recording = NULL;
-	self->nr_warnings = 0;
+	self->warnings.count = 0;
 }
 
 static int open_files(FIXTURE_DATA(files) * self, unsigned int count, const char *events)
 {
 	const char *const paths[NR_FILES] = { self->paths[0], self->paths[1], self->paths[2] };
 	const struct pmucnt_recording_options options = {
-		sizeof(options), paths, count, keep_warning, self,
+		sizeof(options), paths, count, keep_warning, &self->warnings,
 	};
 	int err;
 
@@ -204,7 +208,7 @@ TEST_F(files, any_numbers_come_back)
 		ASSERT_TRUE(same(self->machine.snapshot, self->read));
 	}
 	EXPECT_EQ(-ENODATA, pmucnt_source_read(self->source, self->read));
-	EXPECT_EQ(0, self->nr_warnings);
+	EXPECT_EQ(0, self->warnings.count);
 }
 
 /* The blocks are those of record's default, a second's worth; the machine block is not counted. */
@@ -252,8 +256,8 @@ TEST_F(files, damage_costs_one_block_at_most)
 		ASSERT_EQ(0, open_files(self, 1, NULL));
 		count = count_matches(self);
 		ASSERT_TRUE(count == 8 || count == 12);
-		ASSERT_EQ(1, self->nr_warnings);
-		ASSERT_NE(NULL, strstr(self->warning, ": at byte "));
+		ASSERT_EQ(1, self->warnings.count);
+		ASSERT_NE(NULL, strstr(self->warnings.last, ": at byte "));
 		ASSERT_EQ(1, pwrite(self->fds[0], &byte, 1, at));
 	}
 }
@@ -272,7 +276,7 @@ TEST_F(files, unknown_tags_are_skipped_in_silence)
 	restart_machine(&self->machine, 4, 100);
 	ASSERT_EQ(0, open_files(self, 1, NULL));
 	EXPECT_EQ(6, count_matches(self));
-	EXPECT_EQ(0, self->nr_warnings);
+	EXPECT_EQ(0, self->warnings.count);
 }
 
 TEST_F(files, are_ordered_by_time_even_if_the_clock_steps_back)
@@ -300,14 +304,14 @@ TEST_F(files, that_overlap_give_each_sample_once)
 	restart_machine(&self->machine, 4, 100);
 	ASSERT_EQ(0, open_files(self, 2, NULL));
 	EXPECT_EQ(8, count_matches(self));
-	EXPECT_EQ(1, self->nr_warnings);
+	EXPECT_EQ(1, self->warnings.count);
 }
 
 TEST_F(files, must_have_the_same_events)
 {
 	made_up_record(&self->machine, self->fds[0], 2, 10);
 	EXPECT_EQ(0, open_files(self, 2, NULL));
-	EXPECT_EQ(1, self->nr_warnings);
+	EXPECT_EQ(1, self->warnings.count);
 	record_wildly(self, self->fds[1], 1, 2);
 	EXPECT_EQ(-EINVAL, open_files(self, 2, NULL));
 }

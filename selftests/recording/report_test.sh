@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # pmucnt report, on made-up recordings whose every figure is known, and on the fixture.
 # guests: any
+# timeout: 600
 here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../common/ktap.sh"
 cd "$tmp" || exit
@@ -26,7 +27,7 @@ refused() {
 poke() { printf '%b' "\\0$3" | dd of="$1" bs=1 seek="$2" conv=notrunc 2>/dev/null; }
 
 # Later versions may append columns.
-fixture=$here/v1-ppc64le
+fixture=$here/data/v1-ppc64le
 pmucnt report --format csv -i "$fixture.rec" |
 	cut -d, -f "1-$(awk -F, '{ print NF; exit }' "$fixture.csv")" >fixture.csv
 check "the version 1 fixture, from ppc64le, reads as show printed it there" \
@@ -70,7 +71,7 @@ check_match "a break is reported" "breaks.*: 1" "$(cat report.err)"
 check_eq "nothing is made up for a break" "200000000 1200000000 200000000 200000000 200000000" \
 	"$(csv_field report.csv cpu1 cycles | xargs)"
 check_match "a step of the clock is kept" "T07:00:01.2" "$(csv_field report.csv cpu1 time)"
-pmucnt report --format csv "$here/v1-eventful.rec" >fixture.csv 2>/dev/null
+pmucnt report --format csv "$here/data/v1-eventful.rec" >fixture.csv 2>/dev/null
 check "all of that reads the same from a version 1 file" cmp report.csv fixture.csv
 check_match "--info counts" ",0-1,\"cycles,instructions\",.*,100000000,7,5,1$" \
 	"$(pmucnt report --info --format csv eventful.rec)"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The size of a recording of a busy CPU, on an emulated PMU whose clock the host's load cannot move.
 # guests: arm64-up
+# shellcheck disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 cd "$tmp" || exit
 
