@@ -33,7 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = strndup((const char *)data, size);
 	struct pmucnt_event_list *list;
 
-	require(text && !pmucnt_event_list_new(&list));
+	require(text);
+	require(!pmucnt_event_list_new(&list));
 	if (pmucnt_event_list_parse(list, text)) {
 		const char *error = pmucnt_event_list_error(list);
 
