@@ -200,7 +200,7 @@ static int serve(struct exporter *exporter)
 			http_run(exporter->http);
 	}
 	http_stop(exporter->http);
-	if (exporter->write_due_ns && !exporter->write_error)
+	if (exporter->textfile && exporter->write_due_ns && !exporter->write_error)
 		unlink(exporter->textfile);
 	return EXIT_SUCCESS;
 }
