@@ -31,7 +31,7 @@ static const struct command {
 	{ "profile", "sample where a program spends its cycles or instructions", NULL },
 };
 
-static void CLI_NORETURN help(void)
+static void CLI_NORETURN list_commands(void)
 {
 	puts("Usage: pmucnt [COMMAND] [OPTION]...\n"
 	     "Count cycles, instructions and other events on every CPU.\n\nCommands:");
@@ -100,11 +100,11 @@ int main(int argc, char **argv)
 		cli_help("pmucnt " PMUCNT_VERSION "\n");
 
 	if (argc > 1 && is_one_of(argv[1], "-h", "--help")) {
-		static char option[] = "--help";
-		char *arguments[] = { argv[2], option, NULL };
+		char option[] = "--help";
+		char *arguments[3] = { argv[2], option, NULL };
 
 		if (argc == 2 || argv[2][0] == '-')
-			help();
+			list_commands();
 		return run(find_command(argv[2]), 2, arguments);
 	}
 

@@ -52,7 +52,7 @@ static bool take(struct parser *p, const char *token)
 
 static int take_range(struct parser *p)
 {
-	unsigned int first, last, stride = 1;
+	unsigned int first = 0, last = 0, stride = 1;
 	int err;
 
 	err = take_number(p, &first);

@@ -19,7 +19,7 @@ struct pmucnt_mapping {
 };
 
 /* The mapping keeps the subscription alive by itself, so it needs no descriptor. */
-static int map(struct pmucnt_mapping *mapping, const struct device *device, uint64_t interval_ns)
+static int attach(struct pmucnt_mapping *mapping, const struct device *device, uint64_t interval_ns)
 {
 	struct pmucnt_ioc_subscribe call = {
 		.size = sizeof(call),
@@ -65,7 +65,7 @@ int pmucnt_mapping_open(struct pmucnt_source *source, uint64_t interval_ns,
 	new = malloc(sizeof(*new));
 	if (!new)
 		return pmucnt_no_memory();
-	err = map(new, source->data, interval_ns);
+	err = attach(new, source->data, interval_ns);
 	if (err) {
 		free(new);
 		return err;

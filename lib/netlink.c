@@ -213,8 +213,9 @@ int pmucnt_netlink_subscribe(const struct netlink *netlink, struct link *link,
 {
 	struct nl_msg *const request = sampling_request(netlink, session, PMUCNT_CMD_SUBSCRIBE,
 							options);
-	struct subscribe_call call = { &session->binding, buffer_size };
+	struct subscribe_call call = { .binding = &session->binding };
 
+	call.buffer_size = buffer_size;
 	return explain(netlink, link, pmucnt_link_call(link, request, on_subscribed, &call),
 		       options ? "subscribe" : "start counting");
 }

@@ -60,7 +60,7 @@ static const struct nla_policy msg_policy[PMUCNT_A_MSG_MAX + 1] = {
 	[PMUCNT_A_MSG_PART] = U32,
 };
 
-static int malformed(const char *what)
+static int bad_message(const char *what)
 {
 	return pmucnt_fail(-EPROTO, "the kernel sent a malformed %s", what);
 }
@@ -85,7 +85,7 @@ static bool parse_message(struct nlmsghdr *message, struct nlattr **attrs, int m
 int pmucnt_decode_command(struct nlmsghdr *message)
 {
 	if (!nlmsg_valid_hdr(message, GENL_HDRLEN))
-		return malformed("message");
+		return bad_message("message");
 	return genlmsg_hdr(message)->cmd;
 }
 
@@ -109,7 +109,7 @@ int pmucnt_decode_family(struct nlmsghdr *message, uint16_t *id)
 	struct nlattr *attrs[CTRL_ATTR_FAMILY_NAME + 1];
 
 	if (!parse_message(message, attrs, CTRL_ATTR_FAMILY_NAME, family_policy))
-		return malformed("description of a family");
+		return bad_message("description of a family");
 	if (attrs[CTRL_ATTR_FAMILY_ID] && attrs[CTRL_ATTR_FAMILY_NAME] &&
 	    nla_strcmp(attrs[CTRL_ATTR_FAMILY_NAME], PMUCNT_FAMILY_NAME) == 0)
 		*id = nla_get_u16(attrs[CTRL_ATTR_FAMILY_ID]);
@@ -122,7 +122,7 @@ int pmucnt_decode_info(struct nlmsghdr *message, struct pmucnt_ioc_info *info)
 
 	if (!parse_message(message, attrs, PMUCNT_A_INFO_MAX, info_policy) ||
 	    !get_u64(attrs[PMUCNT_A_INFO_MIN_INTERVAL_NS]))
-		return malformed("description of the module");
+		return bad_message("description of the module");
 	*info = (struct pmucnt_ioc_info){
 		.flags = get_u32(attrs[PMUCNT_A_INFO_FLAGS]),
 		.min_interval_ns = get_u64(attrs[PMUCNT_A_INFO_MIN_INTERVAL_NS]),
@@ -140,7 +140,7 @@ static int decode_encoding(struct nlattr *nest, struct pmucnt_ev_desc *desc)
 
 	if (desc->nr_encodings == PMUCNT_EV_MAX_ENCODINGS ||
 	    nla_parse_nested(attrs, PMUCNT_A_ENCODING_MAX, nest, encoding_policy))
-		return malformed("encoding of an event");
+		return bad_message("encoding of an event");
 
 	encoding = &desc->encodings[desc->nr_encodings++];
 	encoding->type = get_u32(attrs[PMUCNT_A_ENCODING_TYPE]);
@@ -158,7 +158,7 @@ int pmucnt_decode_event(struct nlmsghdr *message, uint64_t *id, struct pmucnt_ev
 
 	if (!parse_message(message, attrs, PMUCNT_A_EVENT_MAX, event_policy) ||
 	    !attrs[PMUCNT_A_EVENT_ID] || !attrs[PMUCNT_A_EVENT_NAME])
-		return malformed("description of an event");
+		return bad_message("description of an event");
 
 	*id = get_u64(attrs[PMUCNT_A_EVENT_ID]);
 	memset(desc, 0, sizeof(*desc));
@@ -179,13 +179,13 @@ int pmucnt_decode_subscribed(struct nlmsghdr *message, struct module_binding *bi
 	int left;
 
 	if (!parse_message(message, attrs, PMUCNT_A_MSG_MAX, msg_policy))
-		return malformed("reply to a subscription");
+		return bad_message("reply to a subscription");
 	nlmsg_for_each_attr(attr, message, GENL_HDRLEN, left) {
 		if (nla_type(attr) == PMUCNT_A_MSG_EVENT_ID && count++ < binding->count)
 			binding->ids[count - 1] = get_u64(attr);
 	}
 	*buffer_size = get_u32(attrs[PMUCNT_A_MSG_BUFFER_SIZE]);
-	return count == binding->count ? 0 : malformed("reply to a subscription");
+	return count == binding->count ? 0 : bad_message("reply to a subscription");
 }
 
 static bool decode_value(struct nlattr *nest, struct pmucnt_snapshot *sample, unsigned int index,
@@ -212,19 +212,19 @@ static int decode_cpu(struct nlattr *nest, struct pmucnt_snapshot *sample)
 
 	if (nla_parse_nested(attrs, PMUCNT_A_CPU_MAX, nest, cpu_policy) ||
 	    !attrs[PMUCNT_A_CPU_ID] || !attrs[PMUCNT_A_CPU_TIME_NS])
-		return malformed("sample of a CPU");
+		return bad_message("sample of a CPU");
 	index = pmucnt_snapshot_add_cpu(sample, get_u32(attrs[PMUCNT_A_CPU_ID]),
 					get_u64(attrs[PMUCNT_A_CPU_TIME_NS]),
 					get_u32(attrs[PMUCNT_A_CPU_FLAGS]));
 	if (index < 0)
-		return index == -ENOMEM ? index : malformed("order of CPUs");
+		return index == -ENOMEM ? index : bad_message("order of CPUs");
 
 	nla_for_each_nested(attr, nest, left) {
 		if (nla_type(attr) == PMUCNT_A_CPU_VALUE &&
 		    !decode_value(attr, sample, index, event++))
-			return malformed("value");
+			return bad_message("value");
 	}
-	return event == sample->record->nr_events ? 0 : malformed("number of values");
+	return event == sample->record->nr_events ? 0 : bad_message("number of values");
 }
 
 static int begin_sample(struct joiner *joiner, struct nlattr *const *attrs)
@@ -262,7 +262,7 @@ int pmucnt_join_part(struct joiner *joiner, struct nlmsghdr *message)
 	joiner->next_part = 0;
 	if (!parse_message(message, attrs, PMUCNT_A_MSG_MAX, msg_policy) ||
 	    !attrs[PMUCNT_A_MSG_PART] || !attrs[PMUCNT_A_MSG_TIME_NS])
-		return malformed("part of a sample");
+		return bad_message("part of a sample");
 
 	part = get_u32(attrs[PMUCNT_A_MSG_PART]);
 	if (!part)
@@ -280,5 +280,6 @@ int pmucnt_join_part(struct joiner *joiner, struct nlmsghdr *message)
 		joiner->next_part = part + 1;
 		return 0;
 	}
-	return joiner->sample->record->nr_cpus == joiner->nr_cpus ? 1 : malformed("number of CPUs");
+	return joiner->sample->record->nr_cpus == joiner->nr_cpus ? 1 :
+								    bad_message("number of CPUs");
 }

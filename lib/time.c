@@ -25,7 +25,7 @@ static const struct {
 	{ "m", 60 * NS_PER_S },
 	{ "min", 60 * NS_PER_S },
 	{ "h", 3600 * NS_PER_S },
-	{ "d", SECONDS_PER_DAY *NS_PER_S },
+	{ "d", 86400 * NS_PER_S },
 };
 
 static const char *skip_digits(const char *text)

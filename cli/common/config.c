@@ -233,8 +233,9 @@ static char *feed_inih(char *buffer, int size, void *data)
 
 static int parse(char *text, const char *name, struct pmucnt_sets *sets)
 {
-	struct parser p = { .name = name, .sets = sets, .next = text };
+	struct parser p = { .name = name, .sets = sets };
 
+	p.next = text;
 	cli_check(pmucnt_sets_new(&p.defined));
 	if (ini_parse_stream(feed_inih, &p, on_entry, &p) != 0)
 		fail(&p, p.line, "this is not an INI file");

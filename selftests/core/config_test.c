@@ -49,13 +49,12 @@ TEST(every_spelling_gives_the_same_sets)
 		"[sets]\r\ndb = 0-3,8\r\nweb = 4-7:2\r\n",
 		"[sets]\rdb = 0-3,8\rweb = 4-7:2\r",
 		"\xef\xbb\xbf[sets]\ndb = 0-3,8\nweb = 4-7:2\n",
-		"\n\n[ Sets ]  \n\n  db = 0-3, 8  \n\t\n\tweb\t=\t4-7:2\n\n",
+		"\n\n[ Sets ]\x20\n\n  db = 0-3, 8\x20\n\t\n\tweb\t=\t4-7:2\n\n",
 		"# a\n; b\n[sets] # c\ndb = 0-3,8 ; d\nweb = 4-7:2# e\n",
 		"[sets]\ndb: 0-3,8\n  web: 4-7:2\n",
 		"[sets]\ndb = \"0-3,8\"\nweb = '4-7:2';\n",
 		"[sets]\ndb = 0-3, # a\n     8\nweb =\n\t4-7:2\n",
-		"[sets]\ndb\xc2\xa0=\xc2\xa0"
-		"0-3,8\n[sets]\nweb = 4-7:2\n",
+		"[sets]\ndb\u00a0=\u00a00-3,8\n[sets]\nweb = 4-7:2\n",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)

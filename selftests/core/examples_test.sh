@@ -3,6 +3,7 @@
 # The manual's examples of subscriptions, on the simulated PMU and through a reload.
 # guests: x86_64
 # with: python3
+# shellcheck source=selftests/common/ktap.sh disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 
 need_disruptive
@@ -27,7 +28,7 @@ python=$!
 epoll-daemon >"$tmp/daemon" 2>&1 &
 daemon=$!
 cleanup() {
-	kill $python $daemon
+	kill "$python" "$daemon"
 	wait
 }
 python_started() { wait_for test -s "$tmp/python"; }

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Grouping by the topology of a real kernel: two sockets and nodes, of two cores with two threads.
 # guests: numa ppc64le-numa
+# shellcheck source=selftests/common/ktap.sh disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 
 need_disruptive

@@ -19,7 +19,6 @@ pmucnt show -I 100 >"$tmp/live" &
 must wait_for grep -q total "$tmp/live"
 check_eq "show has the device and one stream open" 2 \
 	"$(find /proc/$!/fd -type l -exec readlink {} \; | grep -c pmucnt)"
-note "$(grep VmHWM /proc/$!/status)"
 kill $!
 wait
 finish

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # pmucnt show, as a user meets it: with no PMU, then on the simulated one.
 # guests: x86_64
+# shellcheck source=selftests/common/ktap.sh disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 
 need_disruptive

@@ -38,8 +38,8 @@ FIXTURE_VARIANT_ADD(source, netlink) { .kind = PMUCNT_SOURCE_NETLINK };
 FIXTURE_VARIANT_ADD(source, perf) { .kind = PMUCNT_SOURCE_PERF };
 /* clang-format on */
 
-static int open_source(FIXTURE_DATA(source) * self, enum pmucnt_source_kind kind, const char *cpus,
-		       const char *events)
+static int open_source(struct _test_data_source *self, enum pmucnt_source_kind kind,
+		       const char *cpus, const char *events)
 {
 	struct pmucnt_source_options options = { .size = sizeof(options), .kind = kind };
 	struct pmucnt_event_list *list = NULL;
@@ -60,7 +60,7 @@ static int open_source(FIXTURE_DATA(source) * self, enum pmucnt_source_kind kind
 	return err;
 }
 
-static void close_source(FIXTURE_DATA(source) * self)
+static void close_source(struct _test_data_source *self)
 {
 	pmucnt_subscription_close(self->subscription);
 	pmucnt_rows_free(self->rows);
@@ -70,7 +70,7 @@ static void close_source(FIXTURE_DATA(source) * self)
 	self->source = NULL;
 }
 
-static int subscribe(FIXTURE_DATA(source) * self, struct pmucnt_subscription_options options)
+static int subscribe(struct _test_data_source *self, struct pmucnt_subscription_options options)
 {
 	options.size = sizeof(options);
 	return pmucnt_subscription_open(self->source, &options, &self->subscription);
@@ -79,7 +79,7 @@ static int subscribe(FIXTURE_DATA(source) * self, struct pmucnt_subscription_opt
 #define SUBSCRIBE(...) subscribe(self, (struct pmucnt_subscription_options){ __VA_ARGS__ })
 
 /* Move on by one sample of the subscription, or else by a fresh one, and make rows of the step. */
-static void step(FIXTURE_DATA(source) * self)
+static void step(struct _test_data_source *self)
 {
 	must(pmucnt_snapshot_copy(self->from, self->to));
 	if (self->subscription)
@@ -90,7 +90,8 @@ static void step(FIXTURE_DATA(source) * self)
 		must(pmucnt_rows_update(self->rows, self->from, self->to));
 }
 
-static bool steps_to_state(FIXTURE_DATA(source) * self, unsigned int row, enum pmucnt_state state)
+static bool steps_to_state(struct _test_data_source *self, unsigned int row,
+			   enum pmucnt_state state)
 {
 	step(self);
 	return pmucnt_rows_count(self->rows) &&
@@ -114,15 +115,21 @@ static bool has_known_rates(const struct pmucnt_rows *rows)
 	return pmucnt_rows_count(rows);
 }
 
+static bool adds_to_known_rates(struct _test_data_source *self, struct pmucnt_rows *sum)
+{
+	step(self);
+	must(pmucnt_rows_add(sum, self->from, self->to));
+	return has_known_rates(sum);
+}
+
 /* The host may stop a guest's CPU in the middle of a sample. A sum of intervals evens that out. */
-static bool sums_to_known_rates(FIXTURE_DATA(source) * self)
+static bool sums_to_known_rates(struct _test_data_source *self)
 {
 	struct pmucnt_rows *const sum = made_up_rows(self->source, PMUCNT_LEVEL_CPU, NULL);
 	bool found;
 
 	step(self);
-	found = WAIT_FOR((step(self), must(pmucnt_rows_add(sum, self->from, self->to)),
-			  has_known_rates(sum)));
+	found = WAIT_FOR(adds_to_known_rates(self, sum));
 	pmucnt_rows_free(sum);
 	return found;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <pmucnt.h>
+
 #include "netlink.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
