@@ -14,6 +14,7 @@ include scripts/mk/kmod.mk
 include scripts/mk/doc.mk
 include scripts/mk/selftests.mk
 include scripts/mk/check.mk
+include scripts/mk/torture.mk
 
 user: $(LIBRARIES) $(PROGRAMS)
 
@@ -36,6 +37,7 @@ help:
 	@echo 'make kselftest    the tests on this machine, as root (DISRUPTIVE=1)'
 	@echo 'make lint         the linters (FILES=); make sparse checks the module'
 	@echo 'make fuzz         the fuzz targets (TARGETS=, TIME= seconds each)'
+	@echo 'make torture      everything at once, in a guest (TIME= seconds, SEED=, GUEST=)'
 	@echo 'make coverage     line coverage of the module and the libraries'
 	@echo
 	@echo 'Variables: O ARCH CROSS_COMPILE KDIR CC CFLAGS CPPFLAGS LDFLAGS RUNPATH=0 WERROR=1 V=1'

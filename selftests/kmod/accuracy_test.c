@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A known loop on the machine's own PMU, through each raw interface.
+ * guests: ppc64le ppc64le-p10 arm64-up
+ */
+#include "fixtures.h"
+
+#define LOOP 1000000000ULL
+#define ONE_PERCENT (LOOP / 100)
+/* Timer ticks add instructions of their own, and more of them on a busy host. */
+#define TRIES 8
+
+/* The most by which a CPU's instructions differ from the loop on @busy and none elsewhere. */
+static uint64_t worst_error(const struct sample *before, const struct sample *after, uint32_t busy)
+{
+	uint64_t worst = 0;
+
+	for (uint32_t i = 0; i < after->head.nr_cpus; i++) {
+		const int64_t count = after->cpus[i].values[INSTRUCTIONS].count -
+				      before->cpus[i].values[INSTRUCTIONS].count;
+		const uint64_t error = llabs(count - (after->cpus[i].cpu == busy ? (int64_t)LOOP : 0));
+
+		worst = error > worst ? error : worst;
+	}
+	return worst;
+}
+
+LOADED_FIXTURE(loop);
+ALL_VARIANTS(loop);
+
+TEST_F_TIMEOUT(loop, shows_on_its_cpu_and_no_other, 240)
+{
+	const uint32_t cpu = self->nr_cpus - 1;
+	struct sample before, after;
+	uint64_t error = UINT64_MAX;
+
+	if (machine_is_simulated())
+		SKIP(return, "the simulated PMU does not count real instructions");
+	ASSERT_EQ(0, test_pin(cpu));
+	for (int try = 0; try < TRIES && error > ONE_PERCENT; try++) {
+		/* No subscription runs during the loop, so its samples add nothing. */
+		ASSERT_EQ(0, read_once(variant->via, WANT_DEFAULTS, &before));
+		test_loop(LOOP);
+		ASSERT_EQ(0, read_once(variant->via, WANT_DEFAULTS, &after));
+		ASSERT_TRUE(sample_continues(&before, &after));
+		error = worst_error(&before, &after, cpu);
+		TH_LOG("off by %.3f%%", (double)error * 100 / LOOP);
+	}
+	EXPECT_GE(ONE_PERCENT, error)
+		sample_print(&after);
+}
+
+KMOD_TEST_MAIN

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The netlink encoding of records for up to 8,192 CPUs. selftests/sim/pmucnt_encode_test.c checks.
+ * guests: x86_64 ppc64le debug-sim
+ */
+#include "fixtures.h"
+
+static int encode(unsigned int cpus, unsigned int events)
+{
+	char params[64];
+
+	snprintf(params, sizeof(params), "cpus=%u events=%u", cpus, events);
+	return test_module_load("pmucnt_encode_test", params) ?:
+		       test_module_unload("pmucnt_encode_test");
+}
+
+BARE_FIXTURE(encoding);
+
+TEST_F(encoding, one_value)
+{
+	EXPECT_EQ(0, encode(1, 1));
+}
+
+TEST_F(encoding, default_events_on_8192_cpus)
+{
+	EXPECT_EQ(0, encode(8192, 2));
+	EXPECT_EQ(0, encode(8191, 3));
+}
+
+TEST_F_TIMEOUT(encoding, most_events_on_8192_cpus, 120)
+{
+	EXPECT_EQ(0, encode(8192, 32));
+}
+
+KMOD_TEST_MAIN

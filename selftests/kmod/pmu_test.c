@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Known rates, two core types, too few counters and missing events, on the simulated PMU.
+ * guests: x86_64 debug-sim
+ */
+#include "fixtures.h"
+
+#define SIM_BRANCHES 100
+
+static unsigned int branch_rate(unsigned int cpu)
+{
+	return SIM_BRANCHES * (cpu % 4 + 1);
+}
+
+static unsigned int raw_rate_of_two_types(unsigned int cpu)
+{
+	return (cpu < (test_nr_cpus() + 1) / 2 ? 0x11 : 0x22) * (cpu % 4 + 1);
+}
+
+static bool text_has(const char *line)
+{
+	char text[16384];
+
+	return test_read_file(DEVICE_PATH, text, sizeof(text)) > 0 && strstr(text, line);
+}
+
+static bool never_counted(const struct sample *sample, int event, uint32_t state)
+{
+	for (uint32_t i = 0; i < sample->head.nr_cpus; i++) {
+		const struct pmucnt_rec_value *value = &sample->cpus[i].values[event];
+
+		if (value->state != state || value->running_ns)
+			return false;
+	}
+	return sample->head.nr_cpus;
+}
+
+BARE_FIXTURE(pmu);
+
+TEST_F(pmu, known_rates_come_back_through_every_interface)
+{
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("", ""));
+	for (enum via via = VIA_IOCTL; via < NR_VIAS; via++) {
+		ASSERT_EQ(0, reader_open(&reader, via, WANT_DEFAULTS));
+		EXPECT_TRUE(reader_sees_rate(&reader, CYCLES, test_sim_cycles));
+		EXPECT_TRUE(reader_sees_rate(&reader, INSTRUCTIONS, test_sim_instructions));
+		reader_close(&reader);
+	}
+	EXPECT_EQ(2 * self->nr_cpus, test_sim_get("in_use"));
+}
+
+TEST_F(pmu, two_core_types_are_counted_and_labelled)
+{
+	struct pmucnt_ioc_cpu info;
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("hybrid=1", ""));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
+	EXPECT_TRUE(reader_sees_rate(&reader, CYCLES, test_sim_cycles));
+	EXPECT_TRUE(reader_sees_rate(&reader, INSTRUCTIONS, test_sim_instructions));
+	for (unsigned int cpu = 0; cpu < self->nr_cpus; cpu++) {
+		ASSERT_EQ(0, device_cpu(reader.fd, cpu, &info));
+		EXPECT_STREQ(cpu < (self->nr_cpus + 1) / 2 ? "cpu_core" : "cpu_atom",
+			     info.core_type);
+		EXPECT_TRUE(info.flags & PMUCNT_CPUINFO_COUNTED);
+	}
+}
+
+TEST_F(pmu, each_core_type_gets_its_own_encoding)
+{
+	struct pmucnt_ev_desc desc = event_desc("mixed", PERF_TYPE_RAW, 0x11);
+	struct want want = { .nr_ids = 1 };
+	struct sample sample;
+	struct reader reader;
+	int fd;
+
+	SKIP_UNLESS_CPUS(2);
+	ASSERT_EQ(0, machine_load_simulated("hybrid=1", ""));
+	fd = device_open();
+	desc.encodings[desc.nr_encodings++] =
+		(struct pmucnt_ev_encoding){ "cpu_atom", PERF_TYPE_RAW, 0, 0x22 };
+	want.ids[0] = device_lease(fd, &desc, 0);
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, &want));
+	EXPECT_TRUE(reader_sees_rate(&reader, 0, raw_rate_of_two_types));
+
+	desc = event_desc("big-only", PERF_TYPE_RAW, 0x33);
+	strcpy(desc.encodings[0].core_type, "cpu_core");
+	want.ids[0] = device_lease(fd, &desc, 0);
+	ASSERT_EQ(0, device_snapshot(fd, &want, &sample));
+	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[0].state);
+	EXPECT_EQ(PMUCNT_CTR_STATE_UNSUPPORTED, sample.cpus[self->nr_cpus - 1].values[0].state);
+}
+
+/* A wrap that was missed would take away 2^32, which is most of the count. */
+TEST_F(pmu, totals_survive_a_wrap_while_nobody_reads)
+{
+	struct sample before, after;
+
+	ASSERT_EQ(0, machine_load_simulated("width=32 cycles=2000", ""));
+	ASSERT_EQ(0, read_once(VIA_IOCTL, WANT_DEFAULTS, &before));
+	test_sleep_ns(2500 * TEST_MSEC);
+	ASSERT_EQ(0, read_once(VIA_IOCTL, WANT_DEFAULTS, &after));
+	ASSERT_TRUE(sample_continues(&before, &after));
+	for (unsigned int i = 0; i < self->nr_cpus; i++) {
+		EXPECT_LT(1ULL << 32,
+			  after.cpus[i].values[CYCLES].count - before.cpus[i].values[CYCLES].count);
+		EXPECT_GT(2200, (int)sample_rate(&before.cpus[i], &after.cpus[i], CYCLES));
+	}
+}
+
+TEST_F(pmu, without_one_the_module_loads_and_says_so)
+{
+	struct pmucnt_ioc_cpu info;
+	struct sample sample;
+
+	if (machine_counts(PERF_COUNT_HW_CPU_CYCLES))
+		SKIP(return, "this machine has a PMU");
+	ASSERT_EQ(0, test_module_load("pmucnt", "events=context-switches"));
+	for (enum via via = 0; via < NR_VIAS; via++) {
+		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &sample));
+		EXPECT_TRUE(never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_UNSUPPORTED));
+		EXPECT_TRUE(never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
+		EXPECT_LT(0, sample.cpus[0].values[FIRST_EXTRA].running_ns);
+	}
+	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[FIRST_EXTRA].state);
+	EXPECT_TRUE(text_has("\n0 unsupported "));
+	EXPECT_TRUE(text_has(" - - "));
+	ASSERT_EQ(0, device_cpu(device_open(), 0, &info));
+	EXPECT_STREQ("", info.core_type);
+}
+
+TEST_F(pmu, cycles_alone_are_counted)
+{
+	struct sample sample;
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("cycles_only=1", ""));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
+	EXPECT_TRUE(reader_sees_rate(&reader, CYCLES, test_sim_cycles));
+	for (enum via via = 0; via < NR_VIAS; via++) {
+		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &sample));
+		EXPECT_LT(0, sample.cpus[0].values[CYCLES].count);
+		EXPECT_TRUE(never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
+	}
+}
+
+TEST_F(pmu, starved_counters_resume_as_others_come_free)
+{
+	struct sample starved, half, whole;
+	struct reader reader;
+	int taken[2];
+
+	ASSERT_EQ(0, test_module_load("pmucnt_sim", "counters=2"));
+	for (int i = 0; i < 2; i++)
+		taken[i] = machine_take_counter(0, PERF_COUNT_HW_BRANCH_MISSES);
+	ASSERT_EQ(0, test_module_load("pmucnt", ""));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT(.cpus = CPU_BIT(0))));
+	ASSERT_EQ(0, reader_next(&reader, &starved));
+	EXPECT_TRUE(never_counted(&starved, CYCLES, PMUCNT_CTR_STATE_STARVED));
+	EXPECT_TRUE(never_counted(&starved, INSTRUCTIONS, PMUCNT_CTR_STATE_STARVED));
+	EXPECT_TRUE(text_has("\n0 starved "));
+
+	ASSERT_EQ(0, close(taken[0]));
+	ASSERT_TRUE(reader_sees_state(&reader, 0, CYCLES, PMUCNT_CTR_STATE_OK, &half));
+	EXPECT_TRUE(never_counted(&half, INSTRUCTIONS, PMUCNT_CTR_STATE_STARVED));
+	EXPECT_TRUE(text_has("\n0 starved "));
+
+	ASSERT_EQ(0, close(taken[1]));
+	ASSERT_TRUE(reader_sees_state(&reader, 0, INSTRUCTIONS, PMUCNT_CTR_STATE_OK, &whole));
+	EXPECT_TRUE(sample_follows(&half, &whole));
+	EXPECT_LT(0, sample_gap_ns(&half.cpus[0], &whole.cpus[0], INSTRUCTIONS));
+	EXPECT_TRUE(reader_sees_rate(&reader, INSTRUCTIONS, test_sim_instructions));
+	EXPECT_TRUE(text_has("\n0 ok "));
+}
+
+/* The retry is deferrable, so it needs a CPU that is awake. */
+TEST_F(pmu, starved_counters_resume_while_nobody_reads)
+{
+	ASSERT_EQ(0, machine_load_simulated("counters=0", ""));
+	ASSERT_EQ(0, test_sim_get("in_use"));
+	ASSERT_EQ(0, test_sim_set("counters", 2));
+	EXPECT_TRUE(WAIT_FOR(test_sim_get("in_use") == 2 * self->nr_cpus));
+}
+
+TEST_F(pmu, the_default_pair_outranks_further_events)
+{
+	struct sample sample;
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("counters=2", "events=branches"));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
+	ASSERT_EQ(0, reader_next(&reader, &sample));
+	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[INSTRUCTIONS].state);
+	EXPECT_TRUE(never_counted(&sample, FIRST_EXTRA, PMUCNT_CTR_STATE_STARVED));
+	EXPECT_TRUE(text_has("\n0 ok "));
+
+	ASSERT_EQ(0, test_sim_set("counters", 3));
+	EXPECT_TRUE(reader_sees_rate(&reader, FIRST_EXTRA, branch_rate));
+}
+
+TEST_F(pmu, cpus_outside_the_parameter_get_no_counter)
+{
+	struct pmucnt_ioc_cpu info;
+	struct sample sample;
+
+	SKIP_UNLESS_CPUS(2);
+	ASSERT_EQ(0, machine_load_simulated("", "cpus=1"));
+	EXPECT_EQ(2, test_sim_get("events"));
+	ASSERT_EQ(0, read_once(VIA_IOCTL, WANT(.cpus = CPU_BIT(0)), &sample));
+	EXPECT_TRUE(never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_EXCLUDED));
+	EXPECT_TRUE(text_has("\n0 excluded "));
+	EXPECT_TRUE(text_has("\n1 ok "));
+	ASSERT_EQ(0, device_cpu(device_open(), 0, &info));
+	EXPECT_FALSE(info.flags & PMUCNT_CPUINFO_COUNTED);
+}
+
+TEST_F(pmu, events_named_at_load_are_for_every_reader)
+{
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("", TEST_GID_PARAM " events=context-switches,branches"));
+	ASSERT_EQ(0, act_as_reader());
+	EXPECT_TRUE(text_has("cpu state time_ns cycles instructions context-switches branches\n"));
+	ASSERT_EQ(0, reader_open(&reader, VIA_STREAM, WANT(.nr_ids = 1, .ids = { 4 })));
+	EXPECT_TRUE(reader_sees_rate(&reader, 0, branch_rate));
+}
+
+TEST_F(pmu, bad_parameters_are_refused)
+{
+	static const char *const bad[] = { "cpus=x", "cpus=3-1", "events=nonesuch", "gid=staff",
+					   "events=cycles:x" };
+
+	ASSERT_EQ(0, test_module_load("pmucnt_sim", ""));
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_EQ(-EINVAL, test_module_load("pmucnt", bad[i]))
+			TH_LOG("%s", bad[i]);
+		EXPECT_EQ(-ENOENT, test_module_unload("pmucnt"));
+	}
+	EXPECT_EQ(0, test_sim_get("events"));
+}
+
+TEST_F(pmu, without_gid_no_group_can_read)
+{
+	struct sample sample;
+
+	ASSERT_EQ(0, test_module_load("pmucnt", ""));
+	ASSERT_EQ(0, act_as(TEST_UID, 0));
+	EXPECT_EQ(-EACCES, device_open());
+	EXPECT_EQ(-EPERM, read_once(VIA_DUMP, WANT_DEFAULTS, &sample));
+}
+
+KMOD_TEST_MAIN

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0-only
+$(OBJ)/selftests/torture/%.o: private DIR_CFLAGS += -Wno-sign-compare -Wno-missing-prototypes
+$(filter $(O)/selftests/torture/%,$(TEST_PROGRAMS)): $(call support,selftests/kmod/)

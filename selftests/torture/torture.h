@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the processes of the torture test share. */
+#ifndef SELFTESTS_TORTURE_H
+#define SELFTESTS_TORTURE_H
+
+#include <stdatomic.h>
+
+#include "../kmod/machine.h"
+
+/* CPUs are chosen by a mask of one word. */
+#define TORTURE_MAX_CPUS 64
+
+enum tally {
+	/* The first NR_VIAS count the samples that were checked, by interface. */
+	TALLY_LOADS = NR_VIAS,
+	TALLY_HOTPLUGS,
+	TALLY_SUSPENDS,
+	TALLY_LEASES,
+	TALLY_RIVALS,
+	TALLY_KILLS,
+	TALLY_STOPS,
+	TALLY_GAPS,
+	TALLY_STARVED,
+	TALLY_ENDINGS,
+	NR_TALLIES,
+};
+
+/* A time in which a CPU is known to have been offline. It is valid when @from_ns < @to_ns. */
+struct absence {
+	atomic_ullong from_ns;
+	atomic_ullong to_ns;
+};
+
+struct torture {
+	atomic_ulong tally[NR_TALLIES];
+	atomic_bool failed;
+	atomic_bool finished;
+	/* Set while the loader waits for the device's users to go. */
+	atomic_bool unloading;
+	struct absence absences[TORTURE_MAX_CPUS];
+	unsigned int nr_cpus;
+	bool simulated;
+};
+
+/* In memory that all the processes share. */
+extern struct torture *torture;
+/* Each process has its own. */
+extern uint64_t torture_random_state;
+
+static inline unsigned int torture_below(unsigned int limit)
+{
+	return test_random(&torture_random_state) % limit;
+}
+
+static inline void torture_nap(unsigned int max_ms)
+{
+	test_sleep_ns((1 + torture_below(max_ms)) * TEST_MSEC);
+}
+
+/* Reports a broken invariant, which ends the test, and exits. */
+void torture_fail(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
+
+/* Each does one round of its part. */
+void torture_read(void);
+void torture_reload(void);
+void torture_hotplug(void);
+void torture_suspend(void);
+void torture_compete(void);
+
+#endif /* SELFTESTS_TORTURE_H */
