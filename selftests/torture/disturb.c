@@ -74,7 +74,9 @@ void torture_suspend(void)
 {
 	int err;
 
-	torture_nap(8000);
+	/* Everything else stands still meanwhile, so after the first these are rare. */
+	for (int left = torture->tally[TALLY_SUSPENDS] ? 60 : 5; left && !torture->finished; left--)
+		torture_nap(1000);
 	err = test_suspend();
 	/* The freezer gives up if a wake-up is pending. */
 	if (err && err != -EBUSY)

@@ -133,10 +133,11 @@ static void check_against_earlier_readers(const struct sample *sample)
 	sample_copy(&earlier, sample);
 }
 
-/* Whether an error only means that the module is not there. */
+/* Whether an error only means that the module is not there, or is going as a dump starts. */
 static bool is_absent(int err)
 {
-	return err == -ENOENT || err == -ENODEV || err == -ENXIO || err == -ESHUTDOWN;
+	return err == -ENOENT || err == -ENODEV || err == -ENXIO || err == -ESHUTDOWN ||
+	       err == -EPROTONOSUPPORT;
 }
 
 static int follow(struct reader *reader, bool has_lease)

@@ -1,0 +1,103 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# perf stat and each source of "pmucnt show" watch the same load at the same time, and agree to 1%.
+# On a real or emulated PMU the load is a known loop; the simulated PMU has known rates instead.
+# guests: ppc64le ppc64le-p10 arm64-up x86_64
+
+# shellcheck source=selftests/common/ktap.sh
+. "$(dirname "$0")/../common/ktap.sh"
+
+LOOP=1000000000
+SOURCES="device netlink perf"
+# Timer ticks add instructions of their own, and more of them on a busy host.
+TRIES=5
+
+cpu=$(($(nproc) - 1))
+simulated=
+
+# Each watcher prints "INSTRUCTIONS CYCLES NANOSECONDS" for each interval of the loop's CPU.
+watch_with_perf() {
+	perf stat -C "$cpu" -x, -I 500 -e cycles,instructions 2>&1 | awk -F, '
+		$4 == "cycles" { cycles = $2; ns = $5 }
+		$4 == "instructions" { print $2, cycles, ns; fflush() }'
+}
+
+watch_with_show() {
+	pmucnt show --source "$1" -C "$cpu" -I 500 --format csv | awk -F, -v name="cpu$cpu" '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+		$at["name"] == name {
+			print $at["instructions"], $at["cycles"], $at["duration_ns"]
+			fflush()
+		}'
+}
+
+# The first interval holds the start of every watcher, so it only says that this one is ready. The
+# rest are added up, until the first quiet one after the loop. Prints instructions (on the simulated
+# PMU, a microsecond) and cycles a microsecond.
+add_up() {
+	awk -v loop="$LOOP" -v simulated="$simulated" '
+		NR == 1 { print "" >"/dev/stderr"; close("/dev/stderr"); next }
+		{ instructions += $1; cycles += $2; ns += $3 }
+		simulated ? NR == 4 : (instructions > loop / 2 && $1 < loop / 100) || NR == 120 { exit }
+		END {
+			if (!NR)
+				print "" >"/dev/stderr"
+			if (ns)
+				printf "%.0f %.3f\n", instructions / (simulated ? ns / 1000 : 1),
+					cycles * 1000 / ns
+		}' 2>&3
+}
+
+# Waits on a pipe rather than polling, because with one CPU polling would be counted.
+measure() {
+	watch_with_perf | add_up >"$tmp/stat" &
+	for source in $SOURCES; do
+		watch_with_show "$source" | add_up >"$tmp/$source" &
+	done
+	for _ in stat $SOURCES; do
+		read -r _ <&3
+	done
+	[ -n "$simulated" ] || spin -c "$cpu" "$LOOP"
+	wait
+}
+
+# agrees SOURCE
+agrees() {
+	read -r stat_instructions stat_rate <"$tmp/stat" &&
+		read -r instructions rate <"$tmp/$1" &&
+		echo "$1: $instructions at $rate MHz; perf stat: $stat_instructions at $stat_rate MHz" &&
+		near "$expected" "$instructions" 1 &&
+		near "$stat_instructions" "$instructions" 1 &&
+		near "$stat_rate" "$rate" 1
+}
+
+all_agree() {
+	for source in $SOURCES; do
+		agrees "$source" || return
+	done
+}
+
+[ "$(id -u)" = 0 ] || skip_all "needs root"
+command -v perf >/dev/null || skip_all "needs perf"
+need_disruptive
+expected=$LOOP
+if ! perf stat -C 0 -x, -e instructions true 2>&1 | grep -q '^[0-9]'; then
+	simulated=1
+	expected=$((500 * (cpu % 4 + 1) * (cpu % 4 + 1)))
+	must load_module pmucnt_sim
+fi
+must load_module pmucnt
+must taskset -p 1 $$ >/dev/null
+must mkfifo "$tmp/ready"
+exec 3<>"$tmp/ready"
+
+for try in $(seq "$TRIES"); do
+	measure
+	run all_agree
+	note "try $try: $out"
+	[ "$status" != 0 ] || break
+done
+for source in $SOURCES; do
+	check "the $source source agrees with the known load and with perf stat" agrees "$source"
+done
+finish

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Drives the family with the kernel's ynl library. Usage: ynl_client.py YNL_DIRECTORY SPEC"""
+
+import errno
+import os
+import select
+import subprocess
+import sys
+
+sys.path.insert(0, sys.argv[1])
+from lib import NlError, YnlFamily  # noqa: E402
+
+INTERVAL_NS = 50_000_000
+BRANCHES = {"name": "branches", "encoding": [{"type": 0, "config": 4}]}
+
+# The host checks the spec against the schema.
+ynl = YnlFamily(sys.argv[2], schema="")
+
+
+def notification():
+    while not ynl.async_msg_queue:
+        assert select.select([ynl.sock], [], [], 20)[0], "nothing came"
+        ynl.check_ntf()
+    return ynl.async_msg_queue.pop(0)
+
+
+info = ynl.do("info-get", {})
+assert info["flags"] == {"privileged"} and info["min-interval-ns"] == 1_000_000, info
+assert set(info) == set(ynl.ops["info-get"]["do"]["reply"]["attributes"]), info
+print("information done")
+
+cpus = ynl.dump("cpu-get", {})
+assert [cpu["cpu"] for cpu in cpus] == list(range(os.cpu_count())), cpus
+assert all(cpu["core-type"] == "cpu" and "counted" in cpu["flags"] for cpu in cpus), cpus
+assert [event["name"] for event in ynl.dump("event-get", {})] == ["cycles", "instructions"]
+print("descriptions done")
+
+(part,) = ynl.dump("snapshot-get", {"cpu-list": "0-1", "event": [{"id": 2}]})
+assert set(part) == set(ynl.ops["snapshot-get"]["dump"]["reply"]["attributes"]), part
+assert part["instance"] == info["instance"] and [cpu["id"] for cpu in part["cpu"]] == [0, 1], part
+(value,) = part["cpu"][1]["value"]
+assert value["event-id"] == 2 and value["state"] == "ok" and value["count"] > 0, value
+print("snapshot done")
+
+try:
+    ynl.do("subscribe", {"interval-ns": 1})
+except NlError as error:
+    assert error.error == errno.ERANGE and error.nl_msg.extack["msg"], error
+    print("refusal done")
+
+reply = ynl.do("subscribe", {"interval-ns": INTERVAL_NS, "event": [{"id": 1}, BRANCHES]})
+samples = [notification() for _ in range(3)]
+for sample in samples:
+    assert sample["name"] == "sample-ntf", sample
+    message = sample["msg"]
+    assert set(message) == set(ynl.msgs["sample-ntf"]["event"]["attributes"]), message
+    assert message["subscription"] == reply["subscription"], message
+    assert message["tick"] == message["time-ns"] // INTERVAL_NS, message
+    assert [value["event-id"] for value in message["cpu"][0]["value"]] == reply["event-id"], message
+counts = [sample["msg"]["cpu"][0]["value"][1]["count"] for sample in samples]
+assert counts[0] < counts[1] < counts[2], counts
+ynl.do("unsubscribe", {"subscription": reply["subscription"]})
+print("subscription done")
+
+ynl.async_msg_queue.clear()
+reply = ynl.do("subscribe", {})
+subprocess.run(["rmmod", "pmucnt"], check=True)
+assert notification() == {"name": "end-ntf", "msg": {
+    "subscription": reply["subscription"], "instance": info["instance"], "lost": 0,
+    "end-reason": "unloaded"}}
+print("ending done")
