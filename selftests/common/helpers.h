@@ -24,25 +24,25 @@
 #define TEST_GID_PARAM "gid=4200"
 
 /* For the start of a test or fixture that hotplugs, suspends, starves or simulates counters. */
-#define SKIP_UNLESS_DISRUPTIVE()                                                     \
-	do {                                                                         \
-		if (!test_may_disrupt())                                             \
+#define SKIP_UNLESS_DISRUPTIVE()                                                         \
+	do {                                                                             \
+		if (!test_may_disrupt())                                                 \
 			SKIP(return, "disturbs the host: set PMUCNT_TEST_DISRUPTIVE=1"); \
 	} while (0)
 
 /* Polls until @cond holds, for at most 20 seconds. Its value is whether it did. */
-#define WAIT_FOR(cond)                                                  \
-	({                                                              \
+#define WAIT_FOR(cond)                                                    \
+	({                                                                \
 		const uint64_t wait_end_ = test_now_ns() + 20 * TEST_SEC; \
-		bool wait_met_;                                         \
-									\
-		for (;;) {                                              \
-			wait_met_ = (cond);                             \
-			if (wait_met_ || test_now_ns() > wait_end_)     \
-				break;                                  \
-			test_sleep_ns(5 * TEST_MSEC);                   \
-		}                                                       \
-		wait_met_;                                              \
+		bool wait_met_;                                           \
+                                                                          \
+		for (;;) {                                                \
+			wait_met_ = (cond);                               \
+			if (wait_met_ || test_now_ns() > wait_end_)       \
+				break;                                    \
+			test_sleep_ns(5 * TEST_MSEC);                     \
+		}                                                         \
+		wait_met_;                                                \
 	})
 
 bool test_may_disrupt(void);

@@ -73,8 +73,8 @@ TEST_F(rights, supplementary_group_is_enough)
 /* Debian's perf_event_paranoid would refuse this process a counter of its own. */
 TEST_F(rights, cap_perfmon_is_enough_for_everything)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("cs", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	const struct pmucnt_ev_desc desc = event_desc("cs", PERF_TYPE_SOFTWARE,
+						      PERF_COUNT_SW_CONTEXT_SWITCHES);
 	struct want want = { .interval_ns = TEST_MSEC, .nr_ids = 1 };
 	struct sample sample;
 	int64_t id;
@@ -182,8 +182,8 @@ TEST_F(rights, group_cannot_ask_for_no_wake)
 
 TEST_F(rights, group_neither_takes_nor_sees_leases)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+	const struct pmucnt_ev_desc desc = event_desc("faults", PERF_TYPE_SOFTWARE,
+						      PERF_COUNT_SW_PAGE_FAULTS);
 	const int64_t id = device_lease(self->fd, &desc, 0);
 	struct pmucnt_ioc_event event = { .size = sizeof(event), .id = 3 };
 	struct sample sample;

@@ -18,7 +18,8 @@ static uint64_t worst_error(const struct sample *before, const struct sample *af
 	for (uint32_t i = 0; i < after->head.nr_cpus; i++) {
 		const int64_t count = after->cpus[i].values[INSTRUCTIONS].count -
 				      before->cpus[i].values[INSTRUCTIONS].count;
-		const uint64_t error = llabs(count - (after->cpus[i].cpu == busy ? (int64_t)LOOP : 0));
+		const uint64_t error =
+			llabs(count - (after->cpus[i].cpu == busy ? (int64_t)LOOP : 0));
 
 		worst = error > worst ? error : worst;
 	}
@@ -47,7 +48,7 @@ TEST_F_TIMEOUT(loop, shows_on_its_cpu_and_no_other, 240)
 		TH_LOG("off by %.3f%%", (double)error * 100 / LOOP);
 	}
 	EXPECT_GE(ONE_PERCENT, error)
-		sample_print(&after);
+	sample_print(&after);
 }
 
 KMOD_TEST_MAIN

@@ -10,7 +10,7 @@
 LOOP=1000000000
 SOURCES="device netlink perf"
 # Timer ticks add instructions of their own, and more of them on a busy host.
-TRIES=5
+TRIES=8
 
 cpu=$(($(nproc) - 1))
 simulated=

@@ -91,8 +91,8 @@ TEST_F_TIMEOUT(machine, offline_cpu_says_so_and_counts_again, 120)
 
 TEST_F_TIMEOUT(machine, cpu_that_was_offline_at_load_joins_in, 120)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+	const struct pmucnt_ev_desc desc = event_desc("faults", PERF_TYPE_SOFTWARE,
+						      PERF_COUNT_SW_PAGE_FAULTS);
 	struct want want = { .cpus = CPU_BIT(1), .nr_ids = 1 };
 	struct sample sample;
 	struct reader leased;

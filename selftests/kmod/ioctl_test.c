@@ -46,7 +46,8 @@ static void prepare(unsigned long number)
 	memset(&arg, 0, sizeof(arg));
 	arg.size = commands[number - PMUCNT_IOC_INFO].size;
 	if (number == PMUCNT_IOC_LEASE) {
-		arg.lease.desc = event_desc("faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+		arg.lease.desc = event_desc("faults", PERF_TYPE_SOFTWARE,
+					    PERF_COUNT_SW_PAGE_FAULTS);
 	} else if (number == PMUCNT_IOC_SNAPSHOT) {
 		arg.snapshot.record_size = sizeof(record);
 		arg.snapshot.record = USER_POINTER(record);
@@ -343,7 +344,7 @@ TEST_F(device, events_of_other_pmus)
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++) {
 		EXPECT_EQ(-EOPNOTSUPP,
 			  TRY(PMUCNT_IOC_LEASE, arg.lease.desc.encodings[0] = refused[i]))
-			TH_LOG("encoding %zu", i);
+		TH_LOG("encoding %zu", i);
 	}
 }
 
@@ -362,8 +363,8 @@ TEST_F(device, bad_intervals)
 
 TEST_F(device, bad_rings)
 {
-	EXPECT_EQ(-EINVAL, TRY(PMUCNT_IOC_STREAM, (arg.subscribe.ring_records = 4,
-						   arg.subscribe.wakeup_records = 5)));
+	EXPECT_EQ(-EINVAL, TRY(PMUCNT_IOC_STREAM,
+			       (arg.subscribe.ring_records = 4, arg.subscribe.wakeup_records = 5)));
 	EXPECT_EQ(-EDQUOT, TRY(PMUCNT_IOC_STREAM, arg.subscribe.ring_records = UINT32_MAX));
 	EXPECT_EQ(-EINVAL, TRY(PMUCNT_IOC_MAP, arg.subscribe.ring_records = 1));
 	EXPECT_EQ(-EINVAL, TRY(PMUCNT_IOC_MAP, arg.subscribe.wakeup_records = 1));

@@ -62,8 +62,8 @@ FIXTURE_TEARDOWN_PARENT(isolated)
 
 TEST_F(isolated, get_no_counter_by_default)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+	const struct pmucnt_ev_desc desc = event_desc("faults", PERF_TYPE_SOFTWARE,
+						      PERF_COUNT_SW_PAGE_FAULTS);
 	struct want want = { .nr_ids = 2, .ids = { PMUCNT_EV_ID_CYCLES } };
 	struct pmucnt_ioc_cpu info;
 	struct sample sample;
@@ -149,8 +149,8 @@ TEST_F(isolated, are_not_interrupted_when_the_group_names_them)
 
 TEST_F(isolated, are_not_interrupted_for_a_lease_on_all_cpus)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+	const struct pmucnt_ev_desc desc = event_desc("branches", PERF_TYPE_HARDWARE,
+						      PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
 	struct sample sample;
 	int64_t id;
 	int fd;

@@ -141,8 +141,8 @@ TEST_F(lease, name_and_order_do_not_make_another_event)
 
 TEST_F(lease, of_a_default_event_takes_no_counter)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("cpu-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+	const struct pmucnt_ev_desc desc = event_desc("cpu-cycles", PERF_TYPE_HARDWARE,
+						      PERF_COUNT_HW_CPU_CYCLES);
 
 	EXPECT_EQ(PMUCNT_EV_ID_CYCLES, device_lease(self->fd, &desc, 0));
 	EXPECT_TRUE(extra_counters_are(0));
@@ -230,8 +230,8 @@ TEST_F(lease, adds_nothing_to_the_defaults)
 
 TEST_F(lease, of_what_the_pmu_lacks_is_unsupported)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("stalls", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND);
+	const struct pmucnt_ev_desc desc = event_desc("stalls", PERF_TYPE_HARDWARE,
+						      PERF_COUNT_HW_STALLED_CYCLES_BACKEND);
 	const int64_t id = device_lease(self->fd, &desc, 0);
 	struct sample sample;
 
@@ -247,8 +247,8 @@ TEST_F(lease, past_the_limit_is_refused_and_spares_the_default_pair)
 
 	ASSERT_EQ(0, device_snapshot(self->fd, WANT_DEFAULTS, &before));
 	while (want.nr_ids < SAMPLE_MAX_EVENTS) {
-		const struct pmucnt_ev_desc desc =
-			event_desc("raw", PERF_TYPE_RAW, 0x100 + want.nr_ids);
+		const struct pmucnt_ev_desc desc = event_desc("raw", PERF_TYPE_RAW,
+							      0x100 + want.nr_ids);
 		const int64_t id = device_lease(self->fd, &desc, CPU_BIT(0));
 
 		ASSERT_LT(0, id);

@@ -142,7 +142,7 @@ TEST_F(family, bad_cpu_lists)
 	EXPECT_EQ(0, try_cpu_list("0"));
 	for (size_t i = 0; i < ARRAY_SIZE(malformed); i++) {
 		EXPECT_EQ(-EINVAL, try_cpu_list(malformed[i]))
-			TH_LOG("list %zu", i);
+		TH_LOG("list %zu", i);
 	}
 	EXPECT_EQ(-ENODEV, try_cpu_list("0,8000"));
 	EXPECT_EQ(-ENODEV, try_cpu_list("0-100000"));

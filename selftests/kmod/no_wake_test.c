@@ -120,8 +120,8 @@ TEST_F(idle, dump_spares_idle_cpus_only_beside_a_subscription)
 
 TEST_F(idle, sleeping_cpu_is_not_stale_about_hotplug_or_new_events)
 {
-	const struct pmucnt_ev_desc desc =
-		event_desc("faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+	const struct pmucnt_ev_desc desc = event_desc("faults", PERF_TYPE_SOFTWARE,
+						      PERF_COUNT_SW_PAGE_FAULTS);
 	struct want want = { .flags = PMUCNT_REQ_NO_WAKE, .nr_ids = 1 };
 	struct reader reader;
 	struct sample sample;

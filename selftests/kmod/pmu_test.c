@@ -79,8 +79,8 @@ TEST_F(pmu, each_core_type_gets_its_own_encoding)
 	SKIP_UNLESS_CPUS(2);
 	ASSERT_EQ(0, machine_load_simulated("hybrid=1", ""));
 	fd = device_open();
-	desc.encodings[desc.nr_encodings++] =
-		(struct pmucnt_ev_encoding){ "cpu_atom", PERF_TYPE_RAW, 0, 0x22 };
+	desc.encodings[desc.nr_encodings++] = (struct pmucnt_ev_encoding){ "cpu_atom",
+									   PERF_TYPE_RAW, 0, 0x22 };
 	want.ids[0] = device_lease(fd, &desc, 0);
 	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, &want));
 	EXPECT_TRUE(reader_sees_rate(&reader, 0, raw_rate_of_two_types));
@@ -220,7 +220,8 @@ TEST_F(pmu, events_named_at_load_are_for_every_reader)
 {
 	struct reader reader;
 
-	ASSERT_EQ(0, machine_load_simulated("", TEST_GID_PARAM " events=context-switches,branches"));
+	ASSERT_EQ(0,
+		  machine_load_simulated("", TEST_GID_PARAM " events=context-switches,branches"));
 	ASSERT_EQ(0, act_as_reader());
 	EXPECT_TRUE(text_has("cpu state time_ns cycles instructions context-switches branches\n"));
 	ASSERT_EQ(0, reader_open(&reader, VIA_STREAM, WANT(.nr_ids = 1, .ids = { 4 })));
@@ -235,7 +236,7 @@ TEST_F(pmu, bad_parameters_are_refused)
 	ASSERT_EQ(0, test_module_load("pmucnt_sim", ""));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
 		EXPECT_EQ(-EINVAL, test_module_load("pmucnt", bad[i]))
-			TH_LOG("%s", bad[i]);
+		TH_LOG("%s", bad[i]);
 		EXPECT_EQ(-ENOENT, test_module_unload("pmucnt"));
 	}
 	EXPECT_EQ(0, test_sim_get("events"));

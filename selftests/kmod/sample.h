@@ -11,7 +11,11 @@
 #define SAMPLE_MAX_EVENTS 32
 
 /* The places of the default events in a sample. */
-enum { CYCLES, INSTRUCTIONS, FIRST_EXTRA };
+enum {
+	CYCLES,
+	INSTRUCTIONS,
+	FIRST_EXTRA
+};
 
 struct sample_cpu {
 	uint32_t cpu;

@@ -11,7 +11,8 @@
 
 /* A deadline that is twelve hours away, whatever the time. */
 #define DAY_NS (86400 * TEST_SEC)
-#define WANT_NO_SAMPLE WANT(.interval_ns = DAY_NS, .phase_ns = (test_now_ns() + DAY_NS / 2) % DAY_NS)
+#define WANT_NO_SAMPLE \
+	WANT(.interval_ns = DAY_NS, .phase_ns = (test_now_ns() + DAY_NS / 2) % DAY_NS)
 
 static uint64_t records[(1 << 20) / sizeof(uint64_t)];
 

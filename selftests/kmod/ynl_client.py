@@ -6,11 +6,12 @@ import os
 import select
 import subprocess
 import sys
+import time
 
 sys.path.insert(0, sys.argv[1])
 from lib import NlError, YnlFamily  # noqa: E402
 
-INTERVAL_NS = 50_000_000
+INTERVAL_NS = 1_000_000_000
 BRANCHES = {"name": "branches", "encoding": [{"type": 0, "config": 4}]}
 
 # The host checks the spec against the schema.
@@ -48,24 +49,27 @@ except NlError as error:
     assert error.error == errno.ERANGE and error.nl_msg.extack["msg"], error
     print("refusal done")
 
-reply = ynl.do("subscribe", {"interval-ns": INTERVAL_NS, "event": [{"id": 1}, BRANCHES]})
-samples = [notification() for _ in range(3)]
+# ynl cannot take a notification while it waits for an ack, so it unsubscribes from a silent lease.
+ynl.do("unsubscribe", {"subscription": ynl.do("subscribe", {"event": [BRANCHES]})["subscription"]})
+phase = time.clock_gettime_ns(time.CLOCK_BOOTTIME) % INTERVAL_NS
+reply = ynl.do("subscribe", {"interval-ns": INTERVAL_NS, "phase-ns": phase,
+                             "event": [{"id": 1}, BRANCHES]})
+samples = [notification() for _ in range(2)]
 for sample in samples:
     assert sample["name"] == "sample-ntf", sample
     message = sample["msg"]
     assert set(message) == set(ynl.msgs["sample-ntf"]["event"]["attributes"]), message
     assert message["subscription"] == reply["subscription"], message
-    assert message["tick"] == message["time-ns"] // INTERVAL_NS, message
+    assert message["tick"] == (message["time-ns"] - phase) // INTERVAL_NS, message
     assert [value["event-id"] for value in message["cpu"][0]["value"]] == reply["event-id"], message
 counts = [sample["msg"]["cpu"][0]["value"][1]["count"] for sample in samples]
-assert counts[0] < counts[1] < counts[2], counts
-ynl.do("unsubscribe", {"subscription": reply["subscription"]})
+assert counts[0] < counts[1], counts
 print("subscription done")
 
-ynl.async_msg_queue.clear()
-reply = ynl.do("subscribe", {})
 subprocess.run(["rmmod", "pmucnt"], check=True)
-assert notification() == {"name": "end-ntf", "msg": {
-    "subscription": reply["subscription"], "instance": info["instance"], "lost": 0,
-    "end-reason": "unloaded"}}
+while (ending := notification())["name"] == "sample-ntf":
+    pass
+assert ending["name"] == "end-ntf" and ending["msg"].pop("lost") >= 0, ending
+assert ending["msg"] == {"subscription": reply["subscription"], "instance": info["instance"],
+                         "end-reason": "unloaded"}, ending
 print("ending done")

@@ -45,8 +45,8 @@ static struct pmucnt_rec_header *make_record(void)
 		.nr_events = events,
 		.ids_offset = sizeof(head),
 		.cpus_offset = sizeof(head) + events * sizeof(u64),
-		.cpu_stride =
-			sizeof(struct pmucnt_rec_cpu) + events * sizeof(struct pmucnt_rec_value),
+		.cpu_stride = sizeof(struct pmucnt_rec_cpu) +
+			      events * sizeof(struct pmucnt_rec_value),
 		.values_offset = sizeof(struct pmucnt_rec_cpu),
 		.value_stride = sizeof(struct pmucnt_rec_value),
 		.instance = U64_MAX,

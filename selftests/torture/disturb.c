@@ -8,6 +8,8 @@
 #include "torture.h"
 
 #define MAX_RIVALS 4
+#define MAX_TRIES 3000
+#define MAX_STAY_SAMPLES 80
 
 struct torture *torture;
 uint64_t torture_random_state;
@@ -25,33 +27,77 @@ void torture_fail(const char *format, ...)
 	_exit(1);
 }
 
+/* Counts tries rather than time, of which a suspend can take any amount. */
+static int persist(int (*attempt)(int arg), int arg, int busy)
+{
+	int err;
+
+	for (int left = MAX_TRIES; (err = attempt(arg)) == busy && left; left--)
+		torture_nap(60);
+	return err;
+}
+
+static int unload(int unused)
+{
+	return test_module_unload("pmucnt");
+}
+
+static unsigned long samples_checked(void)
+{
+	unsigned long total = 0;
+
+	for (enum via via = 0; via < NR_VIAS; via++)
+		total += torture->tally[via];
+	return total;
+}
+
+/* Stays for a number of samples, not a time, so that a slow machine does more than reload. */
+static void let_readers_work(void)
+{
+	const unsigned long goal = samples_checked() + torture_below(MAX_STAY_SAMPLES);
+
+	torture->reloading = false;
+	do {
+		torture_nap(300);
+	} while (samples_checked() < goal && !torture->finished);
+	torture->reloading = true;
+}
+
 void torture_reload(void)
 {
 	static const char *const params[] = {
+		TEST_GID_PARAM " events=page-faults,branches,branch-misses,cache-misses",
 		TEST_GID_PARAM,
 		TEST_GID_PARAM " events=context-switches",
-		TEST_GID_PARAM " events=page-faults,branches",
 		TEST_GID_PARAM " cpus=0-1",
 	};
-	int err = test_module_load("pmucnt", params[torture_below(4)]);
+	int err = test_module_load("pmucnt", params[torture->tally[TALLY_LOADS] % 4]);
 
 	if (err)
 		torture_fail("loading gave %d", err);
 	torture->tally[TALLY_LOADS]++;
-	torture_nap(1600);
-
-	torture->unloading = true;
-	if (!WAIT_FOR((err = test_module_unload("pmucnt")) != -EAGAIN) || err)
+	let_readers_work();
+	err = persist(unload, 0, -EAGAIN);
+	if (err)
 		torture_fail("unloading gave %d", err);
-	torture->unloading = false;
+}
+
+static int plug(int cpu)
+{
+	return test_cpu_set_online(cpu, true);
+}
+
+static int unplug(int cpu)
+{
+	return test_cpu_set_online(cpu, false);
 }
 
 /* A suspend that is under way holds hotplug off. */
 static void set_online(unsigned int cpu, bool online)
 {
-	int err;
+	const int err = persist(online ? plug : unplug, cpu, -EBUSY);
 
-	if (!WAIT_FOR((err = test_cpu_set_online(cpu, online)) != -EBUSY) || err)
+	if (err)
 		torture_fail("taking CPU %u %s gave %d", cpu, online ? "online" : "offline", err);
 }
 

@@ -76,13 +76,10 @@ static void aim_at_modules(const char *kind)
 {
 	char symbols[4096], path[128], text[32];
 	const char *const settings[][2] = {
-		{ "verbose", "0" },
-		{ "ignore-gfp-wait", "N" },
-		{ "ignore-gfp-highmem", "N" },
+		{ "verbose", "0" },	  { "ignore-gfp-wait", "N" }, { "ignore-gfp-highmem", "N" },
 		{ "min-order", "0" },
 #ifdef __aarch64__
-		{ "require-start", "1" },
-		{ "require-end", text },
+		{ "require-start", "1" }, { "require-end", text },
 #endif
 	};
 
@@ -121,7 +118,7 @@ static int fail_each_allocation(struct __test_metadata *_metadata, int (*operati
 		}
 		/* Some are optional, and some have a second way. */
 		EXPECT_TRUE(!err || err == -ENOMEM || err == -ENOBUFS)
-			TH_LOG("allocation %d gave %d", nth, err);
+		TH_LOG("allocation %d gave %d", nth, err);
 	}
 	return -1;
 }
@@ -134,12 +131,12 @@ static bool is_at_rest(int fd)
 	       device_ioctl(fd, PMUCNT_IOC_NEXT_EVENT, &event) == -ENOENT;
 }
 
-#define SKIP_UNLESS_INJECTION()                                    \
-	do {                                                       \
-		if (access(DEBUGFS "failslab", F_OK))              \
-			SKIP(return, "needs CONFIG_FAILSLAB");     \
-		aim_at_modules("failslab");                        \
-		aim_at_modules("fail_page_alloc");                 \
+#define SKIP_UNLESS_INJECTION()                                \
+	do {                                                   \
+		if (access(DEBUGFS "failslab", F_OK))          \
+			SKIP(return, "needs CONFIG_FAILSLAB"); \
+		aim_at_modules("failslab");                    \
+		aim_at_modules("fail_page_alloc");             \
 	} while (0)
 
 FIXTURE(operation){};

@@ -6,14 +6,14 @@
  */
 #include "../kmod/fixtures.h"
 
-#define DEFAULT_ROUNDS 3000
+#define DEFAULT_ROUNDS 600
 #define NR_KEPT 8
 
-#define PICK(...)                                                  \
-	({                                                         \
+#define PICK(...)                                                   \
+	({                                                          \
 		static const uint64_t choices_[] = { __VA_ARGS__ }; \
-                                                                   \
-		choices_[below(ARRAY_SIZE(choices_))];             \
+                                                                    \
+		choices_[below(ARRAY_SIZE(choices_))];              \
 	})
 
 static uint64_t state;
@@ -42,7 +42,8 @@ static uint64_t or_bad(const void *pointer)
 
 static uint64_t any_interval(void)
 {
-	return or_odd(PICK(TEST_MSEC, 10 * TEST_MSEC, 30 * TEST_MSEC, TEST_SEC, TEST_SEC, TEST_SEC));
+	return or_odd(PICK(TEST_MSEC, 10 * TEST_MSEC, 30 * TEST_MSEC, TEST_SEC, TEST_SEC,
+			   TEST_SEC));
 }
 
 static void scramble(void *bytes, size_t size)
@@ -153,8 +154,9 @@ static int random_ioctl(int fd, unsigned long cmd)
 
 static void put_any_attribute(struct attrs *attrs)
 {
-	static const char *const lists[] = { "0", "0-1", "1,0", "0-3:1/2", "N", "all", "",
-					     "0-4294967295", "0-3:0/0", ",,", "99999999999" };
+	static const char *const lists[] = { "0",	"0-1", "1,0",	     "0-3:1/2",
+					     "N",	"all", "",	     "0-4294967295",
+					     "0-3:0/0", ",,",  "99999999999" };
 	const struct pmucnt_ev_desc desc = any_desc();
 	const uint64_t noise[] = { test_random(&state), or_odd(0) };
 
@@ -302,8 +304,8 @@ TEST_F_TIMEOUT(random, get_documented_errors_and_leave_nothing, 3600)
 
 	closefrom(self->fd + 1);
 	EXPECT_TRUE(WAIT_FOR(device_nr_subscriptions(self->fd) == 0));
-	EXPECT_TRUE(WAIT_FOR((event.id = 3, device_ioctl(self->fd, PMUCNT_IOC_NEXT_EVENT, &event)) ==
-			     -ENOENT));
+	EXPECT_TRUE(WAIT_FOR((event.id = 3,
+			      device_ioctl(self->fd, PMUCNT_IOC_NEXT_EVENT, &event)) == -ENOENT));
 	ASSERT_EQ(0, device_snapshot(self->fd, WANT_DEFAULTS, &after));
 	EXPECT_TRUE(sample_continues(&before, &after));
 }

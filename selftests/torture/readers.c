@@ -25,8 +25,7 @@ static const struct pmucnt_ev_desc *any_event(void)
 
 static uint64_t any_cpus(void)
 {
-	return torture_below(2) ? 0 :
-				  test_random(&torture_random_state) >> (64 - torture->nr_cpus);
+	return torture_below(2) ? 0 : test_random(&torture_random_state) >> (64 - torture->nr_cpus);
 }
 
 static void choose_want(struct want *want, bool privileged)
@@ -147,7 +146,7 @@ static int follow(struct reader *reader, bool has_lease)
 	int err = reader_next(reader, &before);
 
 	for (int left = torture_below(MAX_SAMPLES); !err && left; left--) {
-		if (torture->finished || (pins && torture->unloading))
+		if (torture->finished || (pins && torture->reloading))
 			break;
 		if (reader->via < VIA_STREAM || !torture_below(8))
 			torture_nap(40);
@@ -164,9 +163,21 @@ static int follow(struct reader *reader, bool has_lease)
 	return !pins && is_absent(err) ? 0 : err;
 }
 
-void torture_read(void)
+/* Often the one that has been checked least, so that a short run covers them all. */
+static enum via choose_via(void)
 {
-	const enum via via = torture_below(NR_VIAS);
+	enum via least = 0;
+
+	for (enum via via = 0; via < NR_VIAS; via++) {
+		if (torture->tally[via] < torture->tally[least])
+			least = via;
+	}
+	return torture_below(3) ? torture_below(NR_VIAS) : least;
+}
+
+static void read_for_a_while(void)
+{
+	const enum via via = choose_via();
 	const bool privileged = torture_below(4);
 	struct reader reader;
 	struct genl holder;
@@ -177,7 +188,7 @@ void torture_read(void)
 		torture_fail("cannot change user");
 	choose_want(&want, privileged);
 	holder.fd = -1;
-	if (privileged && !torture->unloading && !torture_below(3))
+	if (privileged && !torture_below(3))
 		lease = lease_by_file(&want);
 	else if (privileged && !torture_below(4))
 		lease_by_socket(&holder);
@@ -198,5 +209,12 @@ void torture_read(void)
 	genl_close(&holder);
 	if (lease >= 0)
 		close(lease);
-	torture_nap(torture->unloading ? 300 : 20);
+}
+
+/* A few readers race the loader. More would keep the module pinned, or only find it absent. */
+void torture_read(void)
+{
+	if (!torture->reloading || !torture_below(16))
+		read_for_a_while();
+	torture_nap(torture->reloading ? 100 : 20);
 }

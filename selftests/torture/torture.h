@@ -35,8 +35,8 @@ struct torture {
 	atomic_ulong tally[NR_TALLIES];
 	atomic_bool failed;
 	atomic_bool finished;
-	/* Set while the loader waits for the device's users to go. */
-	atomic_bool unloading;
+	/* Set from when the loader wants the device's users to go until the module is back. */
+	atomic_bool reloading;
 	struct absence absences[TORTURE_MAX_CPUS];
 	unsigned int nr_cpus;
 	bool simulated;

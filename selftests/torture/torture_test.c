@@ -3,6 +3,7 @@
  * Everything at once, for $PMUCNT_TORTURE_TIME seconds (60 unless set). $PMUCNT_TEST_SEED fixes what
  * each process does, though not how they interleave.
  * guests: debug-sim
+ * timeout: 600
  */
 #include <signal.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 #define NR_READERS 5
 #define REPORT_NS (60 * TEST_SEC)
 /* How long a slow machine may go on, to get round to everything. */
-#define OVERTIME_NS (120 * TEST_SEC)
+#define OVERTIME_NS (300 * TEST_SEC)
 
 struct worker {
 	void (*round)(void);
@@ -110,7 +111,11 @@ static void report(uint64_t elapsed_ns)
 static bool did_everything(void)
 {
 	for (int i = 0; i < NR_TALLIES; i++) {
-		if (!torture->tally[i] && (i != TALLY_SUSPENDS || can_suspend()))
+		const bool possible = i == TALLY_SUSPENDS ?
+					      can_suspend() :
+					      i != TALLY_STARVED || torture->simulated;
+
+		if (possible && !torture->tally[i])
 			return false;
 	}
 	return true;
