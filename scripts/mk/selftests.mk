@@ -22,6 +22,8 @@ FUZZERS := $(patsubst %.c,$(O)/%,$(FUZZ_SOURCES))
 TEST_CPPFLAGS := -Iselftests -Iselftests/common -Ilib -Icli -Icli/common \
 	-isystem $(KSELFTEST_INCLUDE)
 $(OBJ)/selftests/%.o: private DIR_CPPFLAGS := $(TEST_CPPFLAGS)
+# The harness's fixture macros define functions without prototypes.
+$(OBJ)/selftests/%_test.o: private WARNINGS += -Wno-missing-prototypes
 $(call objects,$(TEST_SOURCES)): | $(KSELFTEST_INCLUDE)
 
 support = $(call objects,$(filter $(1)%,$(SUPPORT_SOURCES)))

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A guest's root: cached layers made from packages, then what this checkout built."""
 
+import inspect
 import json
 import os
 import re
@@ -68,7 +69,8 @@ def layer(name: str, arch: Arch, packages: list[str], whole: bool = False) -> Pa
             cpio.finish()
         shutil.rmtree(root)
 
-    recipe = (assets.HOST_RELEASE, packages, USELESS.pattern)
+    code = [inspect.getsource(step) for step in (follow, files_of, with_libraries)]
+    recipe = (assets.HOST_RELEASE, packages, USELESS.pattern, code)
     return cached(f"{name}-{arch.name}", recipe, fill) / "cpio"
 
 

@@ -17,7 +17,7 @@ from .base import BUILD, ROOT, RigError, clean_env
 from .machine import GuestFailed, Machine
 from .suite import HOST, SANITIZERS, Test
 
-BOOT_S = 300
+BOOT_S = 600
 
 
 class Boot:
