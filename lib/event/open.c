@@ -10,8 +10,7 @@
 /* On mixed cores, a generic event names its PMU in the upper half of its config. */
 #define PMU_TYPE_SHIFT 32
 
-/* Bits of config1 on ARM64. */
-#define ARM_LONG_COUNTER 1
+/* A bit of config1 on ARM64. */
 #define ARM_USER_READ 2
 
 struct target {
@@ -89,22 +88,23 @@ static int open_host(struct perf_event_attr *attr, const struct target *target)
 	return refusal;
 }
 
-/* ARM64 must be asked for user access, and older cores then give only 32-bit counters. */
+/*
+ * ARM64 must be asked for user access. Don't ask for 64 bits too: on older cores only the cycle
+ * counter has them, so the event would open and then starve while the module holds that counter.
+ */
 static int open_readable(struct perf_event_attr *attr, const struct target *target)
 {
 #ifdef __aarch64__
-	static const uint64_t wishes[] = { ARM_USER_READ | ARM_LONG_COUNTER, ARM_USER_READ };
-	const uint64_t config1 = attr->config1;
-
-	for (size_t i = 0; target->user_read && i < EVENT_COUNT_OF(wishes); i++) {
+	if (target->user_read) {
+		const uint64_t config1 = attr->config1;
 		int fd;
 
-		attr->config1 = config1 | wishes[i];
+		attr->config1 |= ARM_USER_READ;
 		fd = open_host(attr, target);
 		if (fd >= 0)
 			return fd;
+		attr->config1 = config1;
 	}
-	attr->config1 = config1;
 #endif
 	return open_host(attr, target);
 }
