@@ -15,6 +15,8 @@ include scripts/mk/doc.mk
 include scripts/mk/selftests.mk
 include scripts/mk/check.mk
 include scripts/mk/torture.mk
+include scripts/mk/install.mk
+include scripts/mk/abi.mk
 
 user: $(LIBRARIES) $(PROGRAMS)
 
@@ -31,6 +33,7 @@ clean:
 help:
 	@echo 'make              the module, libraries, programs and man pages, in $$O (build/)'
 	@echo 'make user         the libraries and programs only; also: kmod, man, examples'
+	@echo 'make install      under $$PREFIX (/usr/local); also: uninstall, install-dkms, deb'
 	@echo 'make run          show live counts, here or in an emulated guest (HOST=1, HOST=0)'
 	@echo 'make test         every test, in guests and under sanitizers (TESTS=, GUESTS=)'
 	@echo 'make test-kernels the tests on each supported kernel (KERNELS=)'
@@ -39,7 +42,12 @@ help:
 	@echo 'make fuzz         the fuzz targets (TARGETS=, TIME= seconds each)'
 	@echo 'make torture      everything at once, in a guest (TIME= seconds, SEED=, GUEST=)'
 	@echo 'make coverage     line coverage of the module and the libraries'
+	@echo 'make bench        pmucnt beside perf, in guests (CPUS=, ROWS=) or here (HOST=1)'
+	@echo 'make test-deb     install, use and purge the Debian packages in a guest'
+	@echo 'make abi-check    compare the libraries with their baseline; also: abi-baseline'
+	@echo 'make check-hardware  check the module against perf on this machine, as root'
 	@echo
-	@echo 'Variables: O ARCH CROSS_COMPILE KDIR CC CFLAGS CPPFLAGS LDFLAGS RUNPATH=0 WERROR=1 V=1'
+	@echo 'Variables: PREFIX DESTDIR LIBDIR'
+	@echo '           O ARCH CROSS_COMPILE KDIR CC CFLAGS CPPFLAGS LDFLAGS RUNPATH=0 WERROR=1 V=1'
 
 -include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
