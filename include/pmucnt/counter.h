@@ -147,8 +147,13 @@ static inline void pmucnt_counter_add(const struct pmucnt_counter *counter, int6
 		return;
 	}
 	slot = (uint64_t *)(void *)(base + __atomic_load_n(&counter->offset, __ATOMIC_RELAXED));
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+	/* Compilers make four instructions of the atomics below. */
+	__asm__ __volatile__("add{q %1, %0| %0, %1}" : "+m"(*slot) : "r"(amount) : "cc");
+#else
 	__atomic_store_n(slot, __atomic_load_n(slot, __ATOMIC_RELAXED) + (uint64_t)amount,
 			 __ATOMIC_RELAXED);
+#endif
 }
 
 /**

@@ -22,10 +22,12 @@ static void map_page(struct app_meter *meter)
 
 	if (page == MAP_FAILED)
 		return;
-	if (page->cap_user_rdpmc)
-		meter->page = page;
-	else
+	if (!page->cap_user_rdpmc) {
 		munmap(page, page_size());
+		return;
+	}
+	meter->page = page;
+	meter->unused_bits = (64U - page->pmc_width) % 64;
 }
 
 static int open_event(struct app_meter *meter, const struct pmucnt_instrument *instrument)

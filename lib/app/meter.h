@@ -7,6 +7,8 @@
 
 #include "instrument.h"
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* No clock or counter gets this far. */
 #define METER_NO_READING UINT64_MAX
 
@@ -15,8 +17,10 @@ struct app_meter {
 	const volatile struct perf_event_mmap_page *page;
 	/* The sum of the self counts of all finished calls; a call's children add to it. */
 	uint64_t attributed;
+	uint64_t reading; /* at the last end */
 	uint32_t offset; /* of the instrument's slots among a region's, in bytes */
 	uint32_t index; /* of the instrument */
+	unsigned int unused_bits; /* above the width of the hardware counter */
 	enum app_source source;
 	unsigned int nr_fds;
 	int fds[PMUCNT_CORE_TYPES_MAX];
@@ -52,7 +56,7 @@ static inline bool read_pmc(uint32_t index, uint64_t *value)
 #define PMC(n) case (n) + 1: __asm__ volatile("mrs %0, pmevcntr" #n "_el0" : "=r"(*value)); break
 
 /* The register is named in the instruction, so each needs its own. */
-static inline __attribute__((always_inline)) bool read_pmc(uint32_t index, uint64_t *value)
+static ALWAYS_INLINE bool read_pmc(uint32_t index, uint64_t *value)
 {
 	if (index == CYCLE_COUNTER_INDEX) {
 		__asm__ volatile("mrs %0, pmccntr_el0" : "=r"(*value));
@@ -87,25 +91,27 @@ static inline bool read_pmc(uint32_t index __attribute__((unused)), uint64_t *va
  * The kernel updates the page on this thread's own CPU, so volatile is all the ordering needed. The
  * index is 0 whenever the counter cannot be read here, and can change at any preemption.
  */
-static inline __attribute__((always_inline)) uint64_t meter_read(const struct app_meter *meter)
+static ALWAYS_INLINE bool meter_read(const struct app_meter *meter, uint64_t *reading)
 {
 	const volatile struct perf_event_mmap_page *page = meter->page;
 
 	while (METER_USER_READS && page) {
+		const unsigned int shift = meter->unused_bits;
 		const uint32_t sequence = page->lock;
-		unsigned int unused_bits;
 		uint64_t count;
 
 		if (!read_pmc(page->index, &count))
 			break;
-		unused_bits = (0U - page->pmc_width) & 63;
-		count = (uint64_t)((int64_t)(count << unused_bits) >> unused_bits) + page->offset;
+		*reading = (uint64_t)((int64_t)(count << shift) >> shift) + page->offset;
 		if (__builtin_expect(page->lock == sequence, 1))
-			return count;
+			return true;
 	}
-	if (meter->source == SOURCE_CLOCK)
-		return app_clock_ns(CLOCK_MONOTONIC);
-	return pmucnt__meter_read_slowly(meter);
+	if (meter->source == SOURCE_CLOCK) {
+		*reading = app_clock_ns(CLOCK_MONOTONIC);
+		return true;
+	}
+	*reading = pmucnt__meter_read_slowly(meter);
+	return *reading != METER_NO_READING;
 }
 
 #endif /* PMUCNT_LIB_APP_METER_H */

@@ -54,8 +54,7 @@ static uint64_t measure_cost(const struct app_meter *meter)
 				pmucnt_region_begin(region);
 				pmucnt_region_end(region);
 			}
-			readings[i] = meter_read(meter);
-			if (readings[i] == METER_NO_READING)
+			if (!meter_read(meter, &readings[i]))
 				return METER_NO_READING;
 		}
 		if (readings[1] - readings[0] < idle)
@@ -191,19 +190,24 @@ static __attribute__((noinline)) void call_ends(const struct app_frame *frame)
 	}
 }
 
+/* No other thread writes a region's slots, so their owner may read them plainly. */
+static uint64_t *metric_slots(char *region_slots, const struct app_meter *meter)
+{
+	return (uint64_t *)(region_slots + meter->offset);
+}
+
 static void start_meters(struct app_thread *thread, struct app_frame *frame)
 {
 	const struct app_meter *const last = thread->meters + thread->nr_meters;
-	const char *const slots = thread->slots + frame->offset;
+	char *const slots = thread->slots + frame->offset;
 	struct app_mark *mark = frame->marks;
 
 	for (const struct app_meter *meter = thread->meters; meter < last; meter++, mark++) {
-		const uint64_t now = meter_read(meter);
-		const uint64_t *metric = (const uint64_t *)(slots + meter->offset);
+		uint64_t now;
 
-		if (unlikely(now == METER_NO_READING))
+		if (unlikely(!meter_read(meter, &now)))
 			lose_meter(thread, meter);
-		mark->total = load_relaxed(&metric[METRIC_TOTAL]) - now;
+		mark->total = metric_slots(slots, meter)[METRIC_TOTAL] - now;
 		mark->self = now - meter->attributed;
 	}
 	if (unlikely(thread->traced))
@@ -243,39 +247,57 @@ int pmucnt_region_begin(const struct pmucnt_region *region)
 	return 0;
 }
 
+static ALWAYS_INLINE void add_call(struct app_thread *thread, const struct app_frame *frame,
+				   unsigned int lost)
+{
+	const struct app_meter *const last = thread->meters + thread->nr_meters;
+	char *const slots = thread->slots + frame->offset;
+	uint64_t *const sequence = (uint64_t *)slots + REGION_SEQUENCE;
+	const struct app_mark *mark = frame->marks;
+	const uint64_t before = *sequence;
+
+	store_relaxed(sequence, before + 1);
+	for (struct app_meter *meter = thread->meters; meter < last; meter++, mark++, lost >>= 1) {
+		uint64_t *const metric = metric_slots(slots, meter);
+		const uint64_t attributed = meter->reading - mark->self;
+		const uint64_t total = mark->total + meter->reading;
+		const uint64_t self = metric[METRIC_SELF] + attributed - meter->attributed;
+		const uint64_t counted = metric[METRIC_COUNTED] + 1;
+
+		if (lost & 1)
+			continue;
+		meter->attributed = attributed;
+		store_release(&metric[METRIC_TOTAL], total);
+		store_release(&metric[METRIC_SELF], self);
+		store_release(&metric[METRIC_COUNTED], counted);
+	}
+	store_release(sequence, before + 2);
+}
+
+static __attribute__((noinline)) void add_unusual_call(struct app_thread *thread,
+						       const struct app_frame *frame)
+{
+	const struct app_meter *clock = &thread->meters[0];
+
+	add_call(thread, frame, frame->lost);
+	if (frame->start_ns && !(frame->lost & 1))
+		pmucnt__trace_add(frame->region, clock->index, thread->tid, frame->start_ns,
+				  clock->reading - frame->start_ns);
+}
+
+/* Every meter is read before any sum is done, so that the sums are not measured. */
 static void stop_meters(struct app_thread *thread, const struct app_frame *frame)
 {
-	const unsigned int nr_meters = thread->nr_meters;
-	uint64_t *const slots = (uint64_t *)(thread->slots + frame->offset);
-	uint64_t readings[APP_METRICS_MAX], sequence;
-	unsigned int lost;
-
-	for (unsigned int i = nr_meters; i--;) {
-		readings[i] = meter_read(&thread->meters[i]);
-		if (unlikely(readings[i] == METER_NO_READING))
-			lose_meter(thread, &thread->meters[i]);
+	for (struct app_meter *meter = thread->meters + thread->nr_meters;
+	     meter > thread->meters;) {
+		meter--;
+		if (unlikely(!meter_read(meter, &meter->reading)))
+			lose_meter(thread, meter);
 	}
-
-	lost = frame->lost;
-	sequence = load_relaxed(&slots[REGION_SEQUENCE]);
-	store_relaxed(&slots[REGION_SEQUENCE], sequence + 1);
-	for (unsigned int i = 0; i < nr_meters; i++) {
-		struct app_meter *meter = &thread->meters[i];
-		uint64_t *metric = (uint64_t *)((char *)slots + meter->offset);
-		const uint64_t self = readings[i] - meter->attributed - frame->marks[i].self;
-
-		if (unlikely(lost & 1U << i))
-			continue;
-		meter->attributed += self;
-		store_release(&metric[METRIC_TOTAL], frame->marks[i].total + readings[i]);
-		slot_add(&metric[METRIC_SELF], self);
-		slot_add(&metric[METRIC_COUNTED], 1);
-	}
-	store_release(&slots[REGION_SEQUENCE], sequence + 2);
-
-	if (unlikely(frame->start_ns) && nr_meters && !(lost & 1))
-		pmucnt__trace_add(frame->region, thread->meters[0].index, thread->tid,
-				  frame->start_ns, readings[0] - frame->start_ns);
+	if (unlikely(frame->lost || frame->start_ns))
+		add_unusual_call(thread, frame);
+	else
+		add_call(thread, frame, 0);
 }
 
 static SLOW_PATH int refuse_end(struct app_thread *thread)

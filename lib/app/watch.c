@@ -120,7 +120,12 @@ int pmucnt_app_open(pid_t pid, struct pmucnt_app **result)
 	app->view.fd = -1;
 	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
 	app->fds = opendir(path);
-	err = app->fds ? find_descriptor(app) : system_error(pid);
+	if (!app->fds) {
+		err = system_error(pid);
+		free(app);
+		return err;
+	}
+	err = find_descriptor(app);
 	if (!err)
 		err = open_descriptor(app);
 	if (!err)
@@ -149,8 +154,7 @@ void pmucnt_app_close(struct pmucnt_app *app)
 		munmap((void *)app->view.base, app->view.size);
 	if (app->view.fd >= 0)
 		close(app->view.fd);
-	if (app->fds)
-		closedir(app->fds);
+	closedir(app->fds);
 	free(app);
 }
 
