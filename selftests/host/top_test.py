@@ -2,8 +2,10 @@
 """pmucnt top in tmux: made-up recordings on the host, then live on a guest's simulated PMU."""
 # timeout: 600
 
+import contextlib
 import os
 import re
+import select
 import signal
 import subprocess
 import unittest
@@ -42,6 +44,7 @@ class Replay(unittest.TestCase):
         """Start, and go to the end."""
         top = self.start(*args, **kwargs)
         top.expect(KEY_BAR)
+        self.process = self.open_process()
         top.press(*"]]]]]]")
         top.expect(END, "x64", KEY_BAR)
         return top
@@ -52,6 +55,17 @@ class Replay(unittest.TestCase):
         self.assertEqual(top.query(TERMINAL_MODES), "0 1 0")
         self.assertEqual((top.directory / "before").read_text(),
                          (top.directory / "after").read_text())
+
+    def open_process(self):
+        """A descriptor for top that is readable once it has ended, which the test makes sure of."""
+        def end():
+            with contextlib.suppress(ProcessLookupError):
+                signal.pidfd_send_signal(process, signal.SIGKILL)
+            os.close(process)
+
+        process = os.pidfd_open(int((self.terminal.directory / "pid").read_text()))
+        self.addCleanup(end)
+        return process
 
     def send(self, number):
         os.kill(int((self.terminal.directory / "pid").read_text()), number)
@@ -157,6 +171,13 @@ class Replay(unittest.TestCase):
                 self.start().expect(KEY_BAR)
                 self.send(number)
                 self.assert_restored(0 if name in ("SIGTERM", "SIGHUP") else 128 + number)
+
+    def test_it_ends_when_the_terminal_goes_away(self):
+        for before in "", "trap '' HUP;":
+            with self.subTest(before):
+                self.play(before=before)
+                self.terminal.tmux("kill-server")
+                self.assertTrue(select.select([self.process], [], [], 60)[0])
 
     def test_suspending_gives_the_terminal_back(self):
         top = self.play()
