@@ -99,7 +99,7 @@ struct pmucnt_counter {
 };
 
 /* For pmucnt_counter_add() only: this thread's slots, or NULL if the library must be called. */
-PMUCNT_API extern __thread char *pmucnt_thread_slots __attribute__((tls_model("initial-exec")));
+extern PMUCNT_API __thread char *pmucnt_thread_slots __attribute__((tls_model("initial-exec")));
 
 /**
  * pmucnt_counter_register() - make a counter, or take another reference to one
@@ -283,20 +283,22 @@ PMUCNT_API int pmucnt_value_record(const struct pmucnt_value *value, double samp
 
 #else
 
+/* clang-format off */
 #define PMUCNT_CACHED_(what, ...)                                                           \
 	__extension__({                                                                     \
 		static struct what *pmucnt_site_;                                           \
 		struct what *pmucnt_it_ = __atomic_load_n(&pmucnt_site_, __ATOMIC_ACQUIRE); \
-                                                                                            \
+											     \
 		if (__builtin_expect(!pmucnt_it_, 0)) {                                     \
 			struct what *pmucnt_new_;                                           \
-                                                                                            \
+											     \
 			what##_register(__VA_ARGS__, &pmucnt_new_);                         \
 			__atomic_store_n(&pmucnt_site_, pmucnt_new_, __ATOMIC_RELEASE);     \
 			pmucnt_it_ = pmucnt_new_;                                           \
 		}                                                                           \
 		pmucnt_it_;                                                                 \
 	})
+/* clang-format on */
 
 #define PMUCNT_COUNT(group, name, amount) \
 	pmucnt_counter_add(PMUCNT_CACHED_(pmucnt_counter, group, name, NULL), amount)

@@ -126,9 +126,11 @@ void pmucnt_counter_add_many(struct pmucnt_counter *const *counters, const int64
 		pmucnt_counter_add(counters[i], amounts ? amounts[i] : 1);
 }
 
-static void slot_add_double(uint64_t *slot, double amount)
+static void slot_add_double(uint64_t *block, const struct app_item *item, double amount)
 {
-	store_relaxed(slot, double_to_slot(slot_to_double(load_relaxed(slot)) + amount));
+	uint64_t *const sum = block + item->slot + COUNTER_DOUBLE;
+
+	store_relaxed(sum, double_to_slot(slot_to_double(load_relaxed(sum)) + amount));
 }
 
 int pmucnt_counter_add_double(const struct pmucnt_counter *counter, double amount)
@@ -142,11 +144,11 @@ int pmucnt_counter_add_double(const struct pmucnt_counter *counter, double amoun
 		return 0;
 	thread = app_thread();
 	if (thread) {
-		slot_add_double((uint64_t *)thread->slots + item->slot + COUNTER_DOUBLE, amount);
+		slot_add_double((uint64_t *)thread->slots, item, amount);
 		return 0;
 	}
 	pmucnt__app_lock();
-	slot_add_double(app_block(BLOCK_SHARED) + item->slot + COUNTER_DOUBLE, amount);
+	slot_add_double(app_block(BLOCK_SHARED), item, amount);
 	pmucnt__app_unlock();
 	return 0;
 }

@@ -86,7 +86,7 @@ static const char *find_pid_mark(const char *pattern)
 	return last;
 }
 
-static FILE *create(const char *pattern)
+static FILE *open_output(const char *pattern)
 {
 	const char *mark = find_pid_mark(pattern);
 	char path[PATH_MAX];
@@ -105,7 +105,7 @@ static FILE *create(const char *pattern)
 static int open_report(void)
 {
 	report = NULL;
-	report_file = report_path ? create(report_path) : stderr;
+	report_file = report_path ? open_output(report_path) : stderr;
 	if (!report_file)
 		return -EIO;
 	/* A child would write out its copy of a buffer again. */
@@ -134,7 +134,7 @@ static int start_report(const char *format_name)
 
 static int write_trace(void)
 {
-	FILE *file = create(trace_path);
+	FILE *file = open_output(trace_path);
 	int err;
 
 	if (!file)

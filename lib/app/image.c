@@ -19,7 +19,7 @@
 #define RETRIES_PER_ENTRY 200
 #define RETRIES_PER_YIELD 50
 
-static int damaged(const char *what)
+static int refuse(const char *what)
 {
 	return pmucnt_fail(-EBADMSG, "the counters are damaged: %s", what);
 }
@@ -42,24 +42,24 @@ static bool array_fits(const struct app_view *view, uint64_t offset, uint64_t si
 int pmucnt__header_read(const struct app_view *view, struct app_header *h)
 {
 	if (view->size < sizeof(*h))
-		return damaged("there is no header");
+		return refuse("there is no header");
 	copy_words(h, view->base, sizeof(*h));
 	if (memcmp(h->magic, APP_MAGIC, sizeof(h->magic)) != 0)
-		return damaged("wrong magic number");
+		return refuse("wrong magic number");
 	if (h->version != APP_VERSION)
 		return pmucnt_fail(-EPROTONOSUPPORT,
 				   "the counters have format version %u; this reader knows %u",
 				   h->version, APP_VERSION);
 	if (h->nr_metrics > APP_METRICS_MAX || h->metric_size < sizeof(struct app_metric) ||
 	    !array_fits(view, h->metrics_offset, h->metric_size, h->nr_metrics))
-		return damaged("bad table of instruments");
+		return refuse("bad table of instruments");
 	if (h->nr_entries > APP_ENTRIES_MAX || h->entry_size < sizeof(struct app_entry) ||
 	    !array_fits(view, h->entries_offset, h->entry_size, h->nr_entries))
-		return damaged("bad table of names");
+		return refuse("bad table of names");
 	if (h->nr_blocks > APP_BLOCKS_MAX || h->block_size > APP_BLOCK_SIZE ||
 	    !array_fits(view, h->blocks_offset, h->block_size, h->nr_blocks) ||
 	    !array_fits(view, h->bounds_offset, h->block_size, 1))
-		return damaged("bad table of threads");
+		return refuse("bad table of threads");
 	return 0;
 }
 
@@ -117,7 +117,7 @@ static int read_entry(const struct app_entry *shared, const struct app_header *h
 	}
 	if (!has_its_slots(entry) ||
 	    (uint64_t)entry->slot + entry->nr_slots > h->block_size / sizeof(uint64_t))
-		return damaged("a name has bad slots");
+		return refuse("a name has bad slots");
 	return 0;
 }
 
@@ -138,7 +138,7 @@ static int read_entries(const struct app_view *view, struct app_image *image)
 	}
 	/* Twice, because slots may have changed hands during the loop. */
 	if (nr_slots > 2 * (size_t)APP_SLOTS_MAX)
-		return damaged("names share slots");
+		return refuse("names share slots");
 	image->slots = calloc(nr_slots + 1, sizeof(*image->slots));
 	image->bounds = calloc(nr_slots + 1, sizeof(*image->bounds));
 	if (!image->slots || !image->bounds)

@@ -206,11 +206,11 @@ static int add_custom(struct app_choice *choice, struct pmucnt_instrument **inst
 
 	if (index >= 0 && pmucnt__instruments[index].source != SOURCE_UNKNOWN)
 		return pmucnt_fail(-EEXIST, "'%s' is already an instrument", choice->metric.name);
+	if (index < 0 && nr_instruments == APP_METRICS_MAX)
+		return too_many();
 	if (index >= 0) {
 		choice->metric.scale = pmucnt__map.metrics[index].scale;
 		pmucnt__choice_scale(&choice->metric);
-	} else if (nr_instruments == APP_METRICS_MAX) {
-		return too_many();
 	} else {
 		index = (int)nr_instruments;
 	}

@@ -59,7 +59,7 @@ static int memfd_open(size_t size)
 		fd = memfd_create(APP_MEMFD_NAME, flags);
 	if (fd < 0)
 		return -1;
-	if (fchmod(fd, S_IRUSR) || ftruncate(fd, (off_t)size) || fstat(fd, &memfd_identity)) {
+	if (fchmod(fd, 0400) || ftruncate(fd, (off_t)size) || fstat(fd, &memfd_identity)) {
 		close(fd);
 		return -1;
 	}

@@ -218,7 +218,7 @@ void pmucnt__item_remove(struct app_item *item)
 	struct app_item **link = find_link(entry->group, entry->name);
 
 	/* A child that could not inherit the names cannot find the chain, so the item stays. */
-	if (*link != item)
+	if (!*link || *link != item)
 		return;
 	/* An exchange, so that no later change to the entry or its slots is seen before it. */
 	(void)__atomic_exchange_n(&entry->id, 0, __ATOMIC_SEQ_CST);

@@ -145,10 +145,11 @@ static bool child_counts_alone(struct pmucnt_counter *counter, int64_t *slot,
 	    pmucnt_app_open(getpid(), &app))
 		return false;
 	outside = take_snapshot(app);
-	alone = row_in(outside, "n", NULL).value == 3 && row_in(outside, "gauge", NULL).value == 7 &&
-	       row_in(outside, "region", "wall_clock_timer").counted == 1 &&
-	       row_in(outside, "value", NULL).max == 1 &&
-	       pmucnt_app_snapshot_row(outside, 1)->bound == 5;
+	alone = row_in(outside, "n", NULL).value == 3 &&
+		row_in(outside, "gauge", NULL).value == 7 &&
+		row_in(outside, "region", "wall_clock_timer").counted == 1 &&
+		row_in(outside, "value", NULL).max == 1 &&
+		pmucnt_app_snapshot_row(outside, 1)->bound == 5;
 	pmucnt_app_snapshot_free(outside);
 	pmucnt_app_close(app);
 	return alone;
