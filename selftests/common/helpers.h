@@ -35,7 +35,6 @@
 	({                                                                \
 		const uint64_t wait_end_ = test_now_ns() + 20 * TEST_SEC; \
 		bool wait_met_;                                           \
-                                                                          \
 		for (;;) {                                                \
 			wait_met_ = (cond);                               \
 			if (wait_met_ || test_now_ns() > wait_end_)       \

@@ -81,8 +81,7 @@ static int unload_when_unused(const char *name)
 {
 	int err;
 
-	if (!WAIT_FOR((err = test_module_unload(name)) != -EAGAIN))
-		return -EAGAIN;
+	WAIT_FOR((err = test_module_unload(name)) != -EAGAIN);
 	return err == -ENOENT ? 0 : err;
 }
 

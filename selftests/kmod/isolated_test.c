@@ -6,7 +6,7 @@
 #include "fixtures.h"
 
 #define FIRST_ISOLATED 2
-#define NR_CPUS 4
+#define GUEST_CPUS 4
 #define NR_READS 20
 #define COUNT_ALL TEST_GID_PARAM " cpus=0-3"
 #define WANT_NAMED WANT(.cpus = CPU_BIT(2) | CPU_BIT(3))
@@ -43,15 +43,16 @@ static int read_often(enum via via, const struct want *want, struct sample *samp
 	return err;
 }
 
-FIXTURE(isolated){};
+FIXTURE(isolated)
+{
+	char cmdline[4096];
+};
 
 FIXTURE_SETUP(isolated)
 {
-	char line[4096];
-
 	SKIP_UNLESS_DISRUPTIVE();
-	test_read_file("/proc/cmdline", line, sizeof(line));
-	if (test_nr_cpus() != NR_CPUS || !strstr(line, "nohz_full=2 isolcpus=3"))
+	test_read_file("/proc/cmdline", self->cmdline, sizeof(self->cmdline));
+	if (test_nr_cpus() != GUEST_CPUS || !strstr(self->cmdline, "nohz_full=2 isolcpus=3"))
 		SKIP(return, "needs four CPUs and nohz_full=2 isolcpus=3");
 }
 
@@ -73,7 +74,7 @@ TEST_F(isolated, get_no_counter_by_default)
 	fd = device_open();
 	want.ids[1] = device_lease(fd, &desc, 0);
 	ASSERT_EQ(0, device_snapshot(fd, &want, &sample));
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		const bool isolated = cpu >= FIRST_ISOLATED;
 
 		ASSERT_EQ(0, device_cpu(fd, cpu, &info));
@@ -100,7 +101,7 @@ TEST_F(isolated, are_not_interrupted_for_all_cpus)
 	calls = cross_calls();
 	for (enum via via = 0; via < NR_VIAS; via++) {
 		ASSERT_EQ(0, read_often(via, WANT_DEFAULTS, &sample));
-		for (int cpu = FIRST_ISOLATED; via != VIA_TEXT && cpu < NR_CPUS; cpu++) {
+		for (int cpu = FIRST_ISOLATED; via != VIA_TEXT && cpu < GUEST_CPUS; cpu++) {
 			EXPECT_EQ(PMUCNT_REC_CPU_ISOLATED, sample.cpus[cpu].flags);
 			EXPECT_GT(sample.head.time_ns, sample.cpus[cpu].time_ns);
 		}

@@ -27,7 +27,6 @@ struct field {
 	{                                                                             \
 		typedef struct tag type;                                              \
 		static const struct field fields[] = { __VA_ARGS__ };                 \
-                                                                                      \
 		EXPECT_EQ(size, sizeof(type));                                        \
 		EXPECT_EQ(size, check_fields(_metadata, fields, ARRAY_SIZE(fields))); \
 	}
@@ -37,7 +36,6 @@ struct field {
 	TEST(name)                                                           \
 	{                                                                    \
 		static const unsigned long values[] = { __VA_ARGS__ };       \
-                                                                             \
 		check_numbers(_metadata, values, ARRAY_SIZE(values), first); \
 	}
 #define TEST_FLAGS(name, ...) TEST_NUMBERS(name, 0, __VA_ARGS__)

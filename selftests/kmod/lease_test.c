@@ -36,10 +36,11 @@ static bool extra_counters_are(long count)
 
 static bool has_rate(int64_t id, unsigned int (*expected)(unsigned int cpu))
 {
+	const struct want want = { .nr_ids = 1, .ids = { id } };
 	struct reader reader;
 	bool ok;
 
-	if (reader_open(&reader, VIA_IOCTL, WANT(.nr_ids = 1, .ids = { id })))
+	if (reader_open(&reader, VIA_IOCTL, &want))
 		return false;
 	ok = reader_sees_rate(&reader, 0, expected);
 	reader_close(&reader);

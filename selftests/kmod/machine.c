@@ -141,10 +141,10 @@ bool reader_sees_state(struct reader *reader, uint32_t cpu, int event, uint32_t 
 		       struct sample *sample)
 {
 	int err;
+	const bool done = WAIT_FOR((err = reader_catch_up(reader, sample)) ||
+				   sample_find_cpu(sample, cpu)->values[event].state == state);
 
-	if (WAIT_FOR((err = reader_catch_up(reader, sample)) ||
-		     sample_find_cpu(sample, cpu)->values[event].state == state))
-		return !err;
-	sample_print(sample);
-	return false;
+	if (!done)
+		sample_print(sample);
+	return done && !err;
 }

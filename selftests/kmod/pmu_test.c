@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Known rates, two core types, too few counters and missing events, on the simulated PMU.
- * guests: x86_64 debug-sim
+ * guests: x86_64 x86_64@6.12 debug-sim
  */
 #include "fixtures.h"
 

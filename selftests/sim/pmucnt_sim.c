@@ -9,7 +9,6 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/suspend.h>
-#include <linux/version.h>
 
 #define SIM_MAX_RATES 64
 #define SIM_FULL_WIDTH 64
@@ -254,7 +253,7 @@ static int sim_event_init(struct perf_event *event)
 	if (atomic_dec_if_positive(&fail_nth) == 0)
 		return -(int)clamp(READ_ONCE(fail_errno), 1U, (unsigned int)MAX_ERRNO);
 
-#if KERNEL_VERSION(6, 13, 0) <= LINUX_VERSION_CODE
+#ifdef HAVE_HRTIMER_SETUP
 	hrtimer_setup(&event->hw.hrtimer, sim_overflow, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 #else
 	hrtimer_init(&event->hw.hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
@@ -266,7 +265,7 @@ static int sim_event_init(struct perf_event *event)
 }
 
 /* A task's event for one core type waits while the task runs on the other. */
-#if KERNEL_VERSION(6, 2, 0) <= LINUX_VERSION_CODE
+#ifndef HAVE_FILTER_MATCH
 static bool sim_filter(struct pmu *pmu, int cpu)
 {
 	return !sim_covers(pmu, cpu);

@@ -12,7 +12,7 @@
 
 #include "../common/loop.h"
 
-static void usage(void)
+static void refuse(void)
 {
 	fputs("usage: spin [-c CPU] INSTRUCTIONS\n"
 	      "       spin [-c CPU] busy [SECONDS]\n",
@@ -26,7 +26,7 @@ static uint64_t number(const char *text)
 	const uint64_t value = strtoull(text, &end, 10);
 
 	if (end == text || *end || *text == '-')
-		usage();
+		refuse();
 	return value;
 }
 
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
 
 	while ((option = getopt(argc, argv, "c:")) != -1) {
 		if (option != 'c')
-			usage();
+			refuse();
 		pin(number(optarg));
 	}
 	argc -= optind;
@@ -70,7 +70,7 @@ int main(int argc, char **argv)
 	if ((argc == 1 || argc == 2) && !strcmp(argv[0], "busy"))
 		stay_busy(argc == 2 ? number(argv[1]) : 0);
 	if (argc != 1)
-		usage();
+		refuse();
 	test_loop(number(argv[0]));
 	return 0;
 }

@@ -116,8 +116,8 @@ static int fail_each_allocation(struct __test_metadata *_metadata, int (*operati
 			TH_LOG("failed %d allocations", nth - 1);
 			return nth - 1;
 		}
-		/* Some are optional, and some have a second way. */
-		EXPECT_TRUE(!err || err == -ENOMEM || err == -ENOBUFS)
+		/* Some are optional, and some have a second way. Copies to users fail too. */
+		EXPECT_TRUE(!err || err == -ENOMEM || err == -ENOBUFS || err == -EFAULT)
 		TH_LOG("allocation %d gave %d", nth, err);
 	}
 	return -1;
@@ -137,9 +137,13 @@ static bool is_at_rest(int fd)
 			SKIP(return, "needs CONFIG_FAILSLAB"); \
 		aim_at_modules("failslab");                    \
 		aim_at_modules("fail_page_alloc");             \
+		aim_at_modules("fail_usercopy");               \
 	} while (0)
 
-FIXTURE(operation){};
+FIXTURE(operation)
+{
+	int fd;
+};
 
 FIXTURE_VARIANT(operation)
 {
@@ -147,20 +151,22 @@ FIXTURE_VARIANT(operation)
 	int arg;
 };
 
-FIXTURE_VARIANT_ADD(operation, text){ plain_read, VIA_TEXT };
-FIXTURE_VARIANT_ADD(operation, ioctl){ plain_read, VIA_IOCTL };
-FIXTURE_VARIANT_ADD(operation, dump){ plain_read, VIA_DUMP };
-FIXTURE_VARIANT_ADD(operation, stream){ plain_read, VIA_STREAM };
-FIXTURE_VARIANT_ADD(operation, map){ plain_read, VIA_MAP };
-FIXTURE_VARIANT_ADD(operation, netlink){ plain_read, VIA_NETLINK };
-FIXTURE_VARIANT_ADD(operation, no_wake_ioctl){ no_wake_read, VIA_IOCTL };
-FIXTURE_VARIANT_ADD(operation, no_wake_stream){ no_wake_read, VIA_STREAM };
-FIXTURE_VARIANT_ADD(operation, no_wake_netlink){ no_wake_read, VIA_NETLINK };
-FIXTURE_VARIANT_ADD(operation, leased_ioctl){ lease_and_read, VIA_IOCTL };
-FIXTURE_VARIANT_ADD(operation, leased_map){ lease_and_read, VIA_MAP };
-FIXTURE_VARIANT_ADD(operation, leased_netlink){ ask, PMUCNT_CMD_SUBSCRIBE };
-FIXTURE_VARIANT_ADD(operation, info){ ask, PMUCNT_CMD_INFO_GET };
-FIXTURE_VARIANT_ADD(operation, events){ ask, PMUCNT_CMD_EVENT_GET };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(operation, text) { plain_read, VIA_TEXT };
+FIXTURE_VARIANT_ADD(operation, ioctl) { plain_read, VIA_IOCTL };
+FIXTURE_VARIANT_ADD(operation, dump) { plain_read, VIA_DUMP };
+FIXTURE_VARIANT_ADD(operation, stream) { plain_read, VIA_STREAM };
+FIXTURE_VARIANT_ADD(operation, map) { plain_read, VIA_MAP };
+FIXTURE_VARIANT_ADD(operation, netlink) { plain_read, VIA_NETLINK };
+FIXTURE_VARIANT_ADD(operation, no_wake_ioctl) { no_wake_read, VIA_IOCTL };
+FIXTURE_VARIANT_ADD(operation, no_wake_stream) { no_wake_read, VIA_STREAM };
+FIXTURE_VARIANT_ADD(operation, no_wake_netlink) { no_wake_read, VIA_NETLINK };
+FIXTURE_VARIANT_ADD(operation, leased_ioctl) { lease_and_read, VIA_IOCTL };
+FIXTURE_VARIANT_ADD(operation, leased_map) { lease_and_read, VIA_MAP };
+FIXTURE_VARIANT_ADD(operation, leased_netlink) { ask, PMUCNT_CMD_SUBSCRIBE };
+FIXTURE_VARIANT_ADD(operation, info) { ask, PMUCNT_CMD_INFO_GET };
+FIXTURE_VARIANT_ADD(operation, events) { ask, PMUCNT_CMD_EVENT_GET };
+/* clang-format on */
 
 FIXTURE_SETUP(operation)
 {
@@ -169,6 +175,7 @@ FIXTURE_SETUP(operation)
 	SKIP_UNLESS_INJECTION();
 	if (!machine_has_module())
 		ASSERT_EQ(0, machine_load_simulated("", LOAD_PARAMS));
+	self->fd = device_open();
 }
 
 FIXTURE_TEARDOWN(operation)
@@ -178,13 +185,12 @@ FIXTURE_TEARDOWN(operation)
 TEST_F_TIMEOUT(operation, survives_each_failed_allocation, 240)
 {
 	const struct want want = { .cpus = 3 };
-	const int fd = device_open();
 	struct sample before, after;
 
-	ASSERT_EQ(0, device_snapshot(fd, &want, &before));
+	ASSERT_EQ(0, device_snapshot(self->fd, &want, &before));
 	EXPECT_LT(0, fail_each_allocation(_metadata, variant->run, variant->arg));
-	EXPECT_TRUE(WAIT_FOR(is_at_rest(fd)));
-	ASSERT_EQ(0, device_snapshot(fd, &want, &after));
+	EXPECT_TRUE(WAIT_FOR(is_at_rest(self->fd)));
+	ASSERT_EQ(0, device_snapshot(self->fd, &want, &after));
 	EXPECT_TRUE(sample_continues(&before, &after));
 }
 

@@ -12,7 +12,6 @@
 #define PICK(...)                                                   \
 	({                                                          \
 		static const uint64_t choices_[] = { __VA_ARGS__ }; \
-                                                                    \
 		choices_[below(ARRAY_SIZE(choices_))];              \
 	})
 
@@ -281,10 +280,12 @@ FIXTURE_VARIANT(random)
 	bool privileged;
 };
 
-FIXTURE_VARIANT_ADD(random, root_ioctls){ send_ioctls, true };
-FIXTURE_VARIANT_ADD(random, reader_ioctls){ send_ioctls, false };
-FIXTURE_VARIANT_ADD(random, root_messages){ send_messages, true };
-FIXTURE_VARIANT_ADD(random, reader_messages){ send_messages, false };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(random, root_ioctls) { send_ioctls, true };
+FIXTURE_VARIANT_ADD(random, reader_ioctls) { send_ioctls, false };
+FIXTURE_VARIANT_ADD(random, root_messages) { send_messages, true };
+FIXTURE_VARIANT_ADD(random, reader_messages) { send_messages, false };
+/* clang-format on */
 
 TEST_F_TIMEOUT(random, get_documented_errors_and_leave_nothing, 3600)
 {
