@@ -19,7 +19,8 @@ from ..base import BUILD, JOBS, ROOT, RigError, clean_env, install, run
 # Advice that is right only inside the kernel.
 USER_IGNORED = """PREFER_KERNEL_TYPES PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH VOLATILE
     STRCPY STRLCPY STRNCPY ARRAY_SIZE SSCANF_TO_KSTRTO NAKED_SSCANF CONSIDER_KSTRTO CAMELCASE
-    USE_NEGATIVE_ERRNO ENOSYS NEW_TYPEDEFS CONST_STRUCT COMPLEX_MACRO""".split()
+    USE_NEGATIVE_ERRNO ENOSYS NEW_TYPEDEFS CONST_STRUCT COMPLEX_MACRO
+    MACRO_WITH_FLOW_CONTROL MULTISTATEMENT_MACRO_USE_DO_WHILE""".split()
 KERNEL_CODE = ("kmod/", "selftests/sim/", "include/uapi/")
 # Formats without comments, and files that are compared byte for byte.
 UNTAGGED = re.compile(r"^(LICENSES|debian)/|^COPYING$|(^|/)\.git|/(corpus|data)/|/root/etc/"
