@@ -10,8 +10,7 @@
 #include <gcov.h>
 #endif
 
-void __real__exit(int status);
-void __wrap__exit(int status);
+#include "exit.h"
 
 void __wrap__exit(int status)
 {
