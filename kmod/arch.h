@@ -16,12 +16,12 @@
 bool pmucnt_arch_tune(struct perf_event_attr *attr, bool isolated);
 
 /**
- * pmucnt_arch_idle_flags() - say whether cycles run on while a CPU is idle
+ * pmucnt_arch_cpu_flags() - say whether cycles include guests and idle time
  * @attr: how they are counted
  *
- * Return: PMUCNT_CPUINFO_IDLE_STOPS, PMUCNT_CPUINFO_IDLE_RUNS, or 0 if it is not known.
+ * Return: those of PMUCNT_CPUINFO_GUESTS, _IDLE_STOPS and _IDLE_RUNS that are known to hold.
  */
-u32 pmucnt_arch_idle_flags(const struct perf_event_attr *attr);
+u32 pmucnt_arch_cpu_flags(const struct perf_event_attr *attr);
 
 static inline bool pmucnt_attr_is(const struct perf_event_attr *attr, enum perf_hw_id id)
 {

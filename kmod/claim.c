@@ -18,6 +18,8 @@
 /* How often a starved counter is retried while nobody reads, and at most while somebody does. */
 #define RETRY_IDLE_JIFFIES HZ
 #define RETRY_READ_JIFFIES (HZ / 10)
+/* On a large machine a pass is long, so retries also keep this many passes' time apart. */
+#define RETRY_PASSES 4
 
 static void claim_work_fn(struct work_struct *work);
 static void retry_work_fn(struct work_struct *work);
@@ -30,7 +32,9 @@ static enum cpuhp_state hotplug_state __ro_after_init;
 /* Kicks so far, and how many of them the worker has answered. */
 static atomic_t nr_kicks;
 static atomic_t nr_answered;
-static unsigned long last_retry;
+
+/* No reader causes a retry before this. */
+static unsigned long next_retry;
 
 /* Under pmucnt_events_lock. */
 static bool suspended;
@@ -103,10 +107,7 @@ static struct perf_event *create_perf_event(const struct pmucnt_event *event, un
 static void learn_core_type(unsigned int cpu, const struct perf_event *cycles)
 {
 	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
-	u32 flags = pmucnt_arch_idle_flags(&cycles->attr);
-
-	if (!cycles->attr.exclude_guest)
-		flags |= PMUCNT_CPUINFO_GUESTS;
+	const u32 flags = pmucnt_arch_cpu_flags(&cycles->attr);
 
 	raw_spin_lock_irq(&pc->lock);
 	pc->flags = flags;
@@ -163,21 +164,22 @@ static void reconcile(const struct pmucnt_event *event, unsigned int cpu, bool m
 	const bool online = pmucnt_epoch_is_online(epoch) && !suspended;
 	const bool wanted = online && counter->users && cpumask_test_cpu(cpu, &pmucnt_counted_cpus);
 	const u32 state = READ_ONCE(counter->value.state);
+	const bool retry = may_retry && state == PMUCNT_CTR_STATE_STARVED;
 
-	if (counter->perf && (!wanted || counter->epoch != epoch))
+	/*
+	 * A retry makes a new event, which is the last in line. Enabling the old one would put it
+	 * ahead of younger pinned events, such as the NMI watchdog's, and perf would evict them all.
+	 */
+	if (counter->perf && (!wanted || retry || counter->epoch != epoch))
 		release(counter, cpu);
 
 	if (!wanted) {
 		pmucnt_counter_set_reason(counter, cpu, epoch,
 					  online ? PMUCNT_CTR_STATE_EXCLUDED :
 						   PMUCNT_CTR_STATE_OFFLINE);
-	} else if (!counter->perf) {
-		if (state != PMUCNT_CTR_STATE_UNSUPPORTED || counter->epoch != epoch)
-			claim(event, cpu, epoch);
-	} else if (state == PMUCNT_CTR_STATE_STARVED && may_retry) {
-		/* A pinned event that found no counter stays in error until it is enabled. */
-		perf_event_enable(counter->perf);
-		pmucnt_counter_attach(counter, cpu);
+	} else if (!counter->perf &&
+		   (state != PMUCNT_CTR_STATE_UNSUPPORTED || counter->epoch != epoch)) {
+		claim(event, cpu, epoch);
 	}
 }
 
@@ -205,9 +207,11 @@ static void claim_work_fn(struct work_struct *work)
 {
 	const int kicks = atomic_read_acquire(&nr_kicks);
 	struct pmucnt_event *event, *next;
+	unsigned long start, rest;
 	unsigned int cpu;
 
 	mutex_lock(&pmucnt_events_lock);
+	start = jiffies;
 	WRITE_ONCE(pmucnt_starved, false);
 	for_each_possible_cpu(cpu) {
 		reconcile_cpu(cpu);
@@ -217,11 +221,12 @@ static void claim_work_fn(struct work_struct *work)
 		if (!event->refs)
 			pmucnt_event_free(event);
 	}
+	rest = RETRY_PASSES * (jiffies - start);
 	if (READ_ONCE(pmucnt_starved))
-		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES);
+		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES + rest);
 	mutex_unlock(&pmucnt_events_lock);
 
-	WRITE_ONCE(last_retry, jiffies);
+	WRITE_ONCE(next_retry, jiffies + RETRY_READ_JIFFIES + rest);
 	atomic_set_release(&nr_answered, kicks);
 }
 
@@ -237,10 +242,15 @@ void pmucnt_claim_kick(void)
 	queue_work(claim_wq, &claim_work);
 }
 
+static bool is_settled(void)
+{
+	return atomic_read_acquire(&nr_answered) == atomic_read(&nr_kicks);
+}
+
 /* For readers, once pmucnt_starved is set: on an idle machine the deferrable retry may be far off. */
 void pmucnt_claim_retry(void)
 {
-	if (time_after(jiffies, READ_ONCE(last_retry) + RETRY_READ_JIFFIES))
+	if (is_settled() && time_after(jiffies, READ_ONCE(next_retry)))
 		pmucnt_claim_kick();
 	else
 		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES);
@@ -249,7 +259,7 @@ void pmucnt_claim_retry(void)
 /* Waits until earlier kicks are answered. Not from the sampler, nor under any lock but a file's. */
 void pmucnt_claim_wait(void)
 {
-	if (likely(atomic_read_acquire(&nr_answered) == atomic_read(&nr_kicks)))
+	if (likely(is_settled()))
 		return;
 
 	/* Whoever kicked may not have queued the work yet. */

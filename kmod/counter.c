@@ -232,7 +232,7 @@ static void attach_here(void *arg)
 
 	raw_spin_lock(&pc->lock);
 	if (counter->epoch == pc->epoch) {
-		if (!counter->live && !pc->nr_live++)
+		if (!pc->nr_live++)
 			cpumask_set_cpu(smp_processor_id(), &pmucnt_live_cpus);
 		counter->live = counter->perf;
 		sample_locked(pc);

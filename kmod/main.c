@@ -71,6 +71,7 @@ static int __init pmucnt_init(void)
 
 	/* Last, since a file that is opened now could not be taken back if a later step failed. */
 	err = pmucnt_device_init();
+	pmucnt_netlink_loaded(err);
 	if (err)
 		goto err_netlink;
 

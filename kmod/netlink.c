@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The generic netlink family, and its operations that only answer. */
+#include <linux/completion.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 
@@ -23,6 +24,10 @@ struct dump {
 
 /* Adds the attributes for the cursor and advances it. Returns -ENOENT at the end. */
 typedef int dump_put_fn(struct sk_buff *skb, struct dump *dump);
+
+/* Done once the load has succeeded or failed, as load_error says. */
+static DECLARE_COMPLETION(loaded);
+static int load_error;
 
 static struct dump *to_dump(struct netlink_callback *cb)
 {
@@ -74,10 +79,18 @@ static int info_get(struct sk_buff *request, struct genl_info *info)
 	return genlmsg_reply(skb, info);
 }
 
+/* A dump's reference would not stop the module from being freed if its load went on to fail. */
+static int may_dump(const struct netlink_callback *cb, struct pmucnt_reader *reader)
+{
+	wait_for_completion(&loaded);
+
+	return load_error ?: pmucnt_nl_check_access(cb->skb, reader, cb->extack);
+}
+
 static int dump_start(struct netlink_callback *cb)
 {
 	struct pmucnt_reader reader;
-	const int err = pmucnt_nl_check_access(cb->skb, &reader, cb->extack);
+	const int err = may_dump(cb, &reader);
 
 	if (!err)
 		to_dump(cb)->privileged = reader.privileged;
@@ -177,7 +190,7 @@ static int snapshot_start(struct netlink_callback *cb)
 	struct pmucnt_request req;
 	int err;
 
-	err = pmucnt_nl_check_access(cb->skb, &reader, cb->extack);
+	err = may_dump(cb, &reader);
 	if (err)
 		return err;
 
@@ -285,6 +298,13 @@ int __init pmucnt_netlink_init(void)
 	if (err)
 		pmucnt_nl_subs_exit();
 	return err;
+}
+
+/* Lets dumps go ahead, or fail with @err. */
+void __init pmucnt_netlink_loaded(int err)
+{
+	load_error = err;
+	complete_all(&loaded);
 }
 
 void pmucnt_netlink_exit(void)

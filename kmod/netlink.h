@@ -18,6 +18,7 @@ static inline int pmucnt_nla_put_u64(struct sk_buff *skb, int type, u64 value)
 extern struct genl_family pmucnt_family;
 
 int pmucnt_netlink_init(void);
+void pmucnt_netlink_loaded(int err);
 void pmucnt_netlink_exit(void);
 
 /* netlink_encode.c. A subscription of 0 means a snapshot. */

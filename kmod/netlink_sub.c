@@ -32,7 +32,10 @@ struct nl_sub {
 	struct pmucnt_rec_header *record;
 };
 
-/* Guards the list. The sampler's lock nests inside it. */
+/* Makes the reply to a subscription and its start one step, as an unsubscribe sees them. */
+static DEFINE_MUTEX(nl_start_lock);
+
+/* Guards the list. Closing any generic netlink socket takes it, so nothing waits under it. */
 static DEFINE_MUTEX(nl_subs_lock);
 static LIST_HEAD(nl_subs);
 static atomic_t last_id;
@@ -203,6 +206,24 @@ static int reply_subscribed(const struct nl_sub *ns, struct genl_info *info)
 	return genlmsg_reply(skb, info);
 }
 
+static int nl_sub_start(struct nl_sub *ns, struct genl_info *info)
+{
+	int err;
+
+	mutex_lock(&nl_start_lock);
+	err = reply_subscribed(ns, info);
+	if (!err) {
+		if (ns->sub.interval_ns)
+			pmucnt_sampler_add(&ns->sub);
+		mutex_lock(&nl_subs_lock);
+		list_add_tail(&ns->node, &nl_subs);
+		mutex_unlock(&nl_subs_lock);
+	}
+	mutex_unlock(&nl_start_lock);
+
+	return err;
+}
+
 /* The sender holds the socket's file throughout, so the socket cannot close under this. */
 int pmucnt_nl_subscribe(struct sk_buff *skb, struct genl_info *info)
 {
@@ -226,17 +247,7 @@ int pmucnt_nl_subscribe(struct sk_buff *skb, struct genl_info *info)
 	while (!ns->id)
 		ns->id = atomic_inc_return(&last_id);
 
-	err = nl_sub_set_up(ns, info, &why);
-	if (!err) {
-		/* Another thread may see the reply and unsubscribe at once. */
-		mutex_lock(&nl_subs_lock);
-		err = reply_subscribed(ns, info);
-		if (!err)
-			list_add_tail(&ns->node, &nl_subs);
-		if (!err && ns->sub.interval_ns)
-			pmucnt_sampler_add(&ns->sub);
-		mutex_unlock(&nl_subs_lock);
-	}
+	err = nl_sub_set_up(ns, info, &why) ?: nl_sub_start(ns, info);
 	if (err)
 		nl_sub_free(ns);
 	return pmucnt_nl_fail(info->extack, err, why);
@@ -246,6 +257,7 @@ static struct nl_sub *take_sub(const struct sock *sk, u32 id)
 {
 	struct nl_sub *ns, *found = NULL;
 
+	mutex_lock(&nl_start_lock);
 	mutex_lock(&nl_subs_lock);
 	list_for_each_entry(ns, &nl_subs, node) {
 		if (ns->sk == sk && ns->id == id) {
@@ -255,6 +267,7 @@ static struct nl_sub *take_sub(const struct sock *sk, u32 id)
 		}
 	}
 	mutex_unlock(&nl_subs_lock);
+	mutex_unlock(&nl_start_lock);
 
 	return found;
 }

@@ -140,8 +140,15 @@ static void fill_cpu(const struct pmucnt_request *req, u64 now, unsigned int cpu
 	} else {
 		advance_coarse(pc);
 		out->time_ns = pc->coarse_time_ns;
-		for (i = 0; i < nr_events; i++)
-			values[i] = per_cpu_ptr(req->events[i]->counters, cpu)->coarse;
+		for (i = 0; i < nr_events; i++) {
+			const struct pmucnt_counter *const counter =
+				per_cpu_ptr(req->events[i]->counters, cpu);
+
+			values[i] = counter->coarse;
+			/* No later sample may come to tell that an isolated CPU is back online. */
+			if (out->flags & PMUCNT_REC_CPU_ISOLATED)
+				values[i].state = counter->value.state;
+		}
 	}
 	raw_spin_unlock_irq(&pc->lock);
 }

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One thread and one timer serve every subscription. At each deadline the thread samples, once,
- * every CPU that a due subscription needs, and then delivers to each. The timer only wakes it, so
- * nothing here runs in interrupt context, and hotplug may move both wherever it likes.
+ * A sampler is one thread and one timer for many subscriptions. At each deadline the thread samples,
+ * once, every CPU that a due subscription needs, and then delivers to each. The timer only wakes it,
+ * so nothing here runs in interrupt context, and hotplug may move both wherever it likes.
+ *
+ * Readers without CAP_PERFMON have a sampler of their own. However much they ask for, they can then
+ * neither delay a privileged subscriber nor make work for a real-time thread.
  */
 #include <linux/freezer.h>
 #include <linux/kthread.h>
@@ -11,24 +14,47 @@
 #include "compat.h"
 #include "reader.h"
 
-/* Guards the list, each entry's tick and lost, the two masks, and the arming of the timer. */
-static DEFINE_MUTEX(sampler_lock);
-static LIST_HEAD(subs);
-static struct cpumask round_cpus, sub_cpus;
+/* The group's sampler lets the other go first at a common deadline, and so reuses its samples. */
+#define GROUP_LAG_NS (500 * NSEC_PER_USEC)
 
-static struct task_struct *sampler __ro_after_init;
-static struct hrtimer timer;
-static bool woken;
+/**
+ * struct sampler - serves subscriptions
+ * @lock: guards the fields down to @sub_cpus, each subscription's tick and lost, and arming @timer
+ * @subs: the subscriptions
+ * @rest_until_ns: no round starts before this
+ * @round_cpus: the CPUs that this round interrupts
+ * @sub_cpus: those of one subscription
+ * @timer: wakes @task
+ * @task: the thread
+ * @woken: there may be work for it
+ */
+struct sampler {
+	struct mutex lock; /* Held for a whole round. */
+	struct list_head subs;
+	u64 rest_until_ns;
+	struct cpumask round_cpus;
+	struct cpumask sub_cpus;
+	struct hrtimer timer;
+	struct task_struct *task;
+	bool woken;
+};
 
-static void wake_sampler(void)
+static struct sampler privileged_sampler, group_sampler;
+
+static struct sampler *sampler_of(const struct pmucnt_sub *sub)
 {
-	WRITE_ONCE(woken, true);
-	wake_up_process(sampler);
+	return sub->request.privileged ? &privileged_sampler : &group_sampler;
 }
 
-static enum hrtimer_restart pmucnt_sampler_wake(struct hrtimer *unused)
+static void wake_sampler(struct sampler *sampler)
 {
-	wake_sampler();
+	WRITE_ONCE(sampler->woken, true);
+	wake_up_process(sampler->task);
+}
+
+static enum hrtimer_restart pmucnt_sampler_wake(struct hrtimer *timer)
+{
+	wake_sampler(container_of(timer, struct sampler, timer));
 	return HRTIMER_NORESTART;
 }
 
@@ -55,54 +81,73 @@ static void serve(struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
 	sub->tick++;
 }
 
-static void run_round(void)
+static void run_round(struct sampler *sampler, const struct pmucnt_stamp *stamp)
 {
-	struct pmucnt_stamp stamp;
 	struct pmucnt_sub *sub;
-	u64 next = U64_MAX;
 	u64 end;
 
-	pmucnt_stamp_now(&stamp);
-
-	cpumask_clear(&round_cpus);
-	list_for_each_entry(sub, &subs, node) {
-		if (deadline(sub) <= stamp.time_ns) {
-			pmucnt_record_choose_cpus(&sub->request, &stamp, &sub_cpus);
-			cpumask_or(&round_cpus, &round_cpus, &sub_cpus);
+	cpumask_clear(&sampler->round_cpus);
+	list_for_each_entry(sub, &sampler->subs, node) {
+		if (deadline(sub) <= stamp->time_ns) {
+			pmucnt_record_choose_cpus(&sub->request, stamp, &sampler->sub_cpus);
+			cpumask_or(&sampler->round_cpus, &sampler->round_cpus, &sampler->sub_cpus);
 		}
 	}
-	pmucnt_record_sample(&round_cpus);
+	pmucnt_record_sample(&sampler->round_cpus);
 
-	list_for_each_entry(sub, &subs, node) {
-		if (deadline(sub) <= stamp.time_ns) {
-			serve(sub, &stamp);
+	list_for_each_entry(sub, &sampler->subs, node) {
+		if (deadline(sub) <= stamp->time_ns) {
+			serve(sub, stamp);
 			cond_resched();
 		}
-		next = min(next, deadline(sub));
 	}
 
-	/* Rest for as long as the round took: no set of subscriptions gets more than half a CPU. */
+	/*
+	 * Rest for as long as the round took, so that no set of subscriptions gets more than half a
+	 * CPU. The thread is frozen only between rounds, so that time never includes a suspend.
+	 */
 	end = ktime_get_boottime_ns();
-	next = max(next, end + (end - stamp.time_ns));
-	hrtimer_start(&timer, ns_to_ktime(next), HRTIMER_MODE_ABS_PINNED_HARD);
+	sampler->rest_until_ns = end + (end - stamp->time_ns);
 }
 
-static int sampler_thread(void *unused)
+static void run_and_arm(struct sampler *sampler)
 {
+	const struct pmucnt_sub *sub;
+	struct pmucnt_stamp stamp;
+	u64 next = U64_MAX;
+
+	pmucnt_stamp_now(&stamp);
+	if (stamp.time_ns >= sampler->rest_until_ns)
+		run_round(sampler, &stamp);
+
+	list_for_each_entry(sub, &sampler->subs, node)
+		next = min(next, deadline(sub));
+	if (sampler == &group_sampler)
+		next += GROUP_LAG_NS;
+
+	hrtimer_start(&sampler->timer, ns_to_ktime(max(next, sampler->rest_until_ns)),
+		      HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static int sampler_thread(void *arg)
+{
+	struct sampler *const sampler = arg;
+
 	set_cpus_allowed_ptr(current, &pmucnt_ordinary_cpus);
 	/* The lowest real-time priority: on time beside ordinary load, and behind any real need. */
-	sched_set_fifo_low(current);
+	if (sampler == &privileged_sampler)
+		sched_set_fifo_low(current);
 	set_freezable();
 
 	while (!kthread_freezable_should_stop(NULL)) {
-		mutex_lock(&sampler_lock);
-		WRITE_ONCE(woken, false);
-		if (!list_empty(&subs))
-			run_round();
-		mutex_unlock(&sampler_lock);
+		mutex_lock(&sampler->lock);
+		WRITE_ONCE(sampler->woken, false);
+		if (!list_empty(&sampler->subs))
+			run_and_arm(sampler);
+		mutex_unlock(&sampler->lock);
 
 		set_current_state(TASK_INTERRUPTIBLE);
-		if (!READ_ONCE(woken) && !kthread_should_stop() && !freezing(current))
+		if (!READ_ONCE(sampler->woken) && !kthread_should_stop() && !freezing(current))
 			schedule();
 		__set_current_state(TASK_RUNNING);
 	}
@@ -112,34 +157,55 @@ static int sampler_thread(void *unused)
 /* The first sample is at the next deadline. */
 void pmucnt_sampler_add(struct pmucnt_sub *sub)
 {
-	mutex_lock(&sampler_lock);
+	struct sampler *const sampler = sampler_of(sub);
+
+	mutex_lock(&sampler->lock);
 	sub->tick = tick_after(sub, ktime_get_boottime_ns());
-	list_add_tail(&sub->node, &subs);
+	list_add_tail(&sub->node, &sampler->subs);
 	/* The thread arms the timer, so that it is never pinned to a reader's isolated CPU. */
-	wake_sampler();
-	mutex_unlock(&sampler_lock);
+	wake_sampler(sampler);
+	mutex_unlock(&sampler->lock);
 }
 
 /* Harmless if @sub was never added. */
 void pmucnt_sampler_remove(struct pmucnt_sub *sub)
 {
-	mutex_lock(&sampler_lock);
+	struct sampler *const sampler = sampler_of(sub);
+
+	mutex_lock(&sampler->lock);
 	list_del_init(&sub->node);
-	if (list_empty(&subs))
-		hrtimer_cancel(&timer);
-	mutex_unlock(&sampler_lock);
+	if (list_empty(&sampler->subs))
+		hrtimer_cancel(&sampler->timer);
+	mutex_unlock(&sampler->lock);
+}
+
+static int __init sampler_start(struct sampler *sampler, const char *name)
+{
+	mutex_init(&sampler->lock);
+	INIT_LIST_HEAD(&sampler->subs);
+	hrtimer_setup(&sampler->timer, pmucnt_sampler_wake, CLOCK_BOOTTIME,
+		      HRTIMER_MODE_ABS_PINNED_HARD);
+	sampler->task = kthread_run(sampler_thread, sampler, "%s", name);
+
+	return PTR_ERR_OR_ZERO(sampler->task);
 }
 
 int __init pmucnt_sampler_init(void)
 {
-	hrtimer_setup(&timer, pmucnt_sampler_wake, CLOCK_BOOTTIME, HRTIMER_MODE_ABS_PINNED_HARD);
-	sampler = kthread_run(sampler_thread, NULL, "pmucnt");
+	int err = sampler_start(&privileged_sampler, "pmucnt");
 
-	return PTR_ERR_OR_ZERO(sampler);
+	if (err)
+		return err;
+
+	err = sampler_start(&group_sampler, "pmucnt_group");
+	if (err)
+		kthread_stop(privileged_sampler.task);
+	return err;
 }
 
 /* There is no subscription by now, and so no timer. */
 void pmucnt_sampler_exit(void)
 {
-	kthread_stop(sampler);
+	kthread_stop(group_sampler.task);
+	kthread_stop(privileged_sampler.task);
 }

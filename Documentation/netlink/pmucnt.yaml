@@ -36,7 +36,7 @@ definitions:
       - {name: counted, doc: The CPU is in the set that the module counts.}
       - {name: isolated, doc: It is isolated by nohz_full= or isolcpus=.}
       - {name: guests, doc: Its cycles and instructions include those of virtual machines.}
-      - {name: idle-stops, doc: Its cycles are known to stop while it is idle.}
+      - {name: idle-stops, doc: Its cycles are known to stop while it sleeps.}
       - {name: idle-runs, doc: Its cycles are known to run on while it is idle.}
   - name: ev
     type: flags

@@ -35,7 +35,7 @@ bool pmucnt_arch_tune(struct perf_event_attr *attr, bool isolated)
 }
 
 /* Whether the cycle counter runs during WFI is left to the implementation. */
-u32 pmucnt_arch_idle_flags(const struct perf_event_attr *attr)
+u32 pmucnt_arch_cpu_flags(const struct perf_event_attr *attr)
 {
-	return 0;
+	return attr->exclude_guest ? 0 : PMUCNT_CPUINFO_GUESTS;
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <asm/cputable.h>
 #include <asm/cpu_has_feature.h>
+#include <asm/reg.h>
 
 #include "../arch.h"
 
-/* The only events of PMC6 and PMC5. Both count while the run latch is set. */
+/* The only events of PMC6 and PMC5. */
 #define PM_RUN_CYC 0x600f4
 #define PM_RUN_INST_CMPL 0x500fa
 
@@ -28,10 +29,16 @@ bool pmucnt_arch_tune(struct perf_event_attr *attr, bool isolated)
 	return true;
 }
 
-/* The idle loop clears the run latch. */
-u32 pmucnt_arch_idle_flags(const struct perf_event_attr *attr)
+/*
+ * On POWER8 and POWER9, PMC6 follows the run latch, which the idle loop clears. The drivers of later
+ * CPUs tell it not to. Guests are never included: KVM freezes the host's counters while one runs.
+ */
+u32 pmucnt_arch_cpu_flags(const struct perf_event_attr *attr)
 {
-	if (attr->type == PERF_TYPE_RAW && attr->config == PM_RUN_CYC)
+	const bool has_latch = pvr_version_is(PVR_POWER8) || pvr_version_is(PVR_POWER8E) ||
+			       pvr_version_is(PVR_POWER8NVL) || pvr_version_is(PVR_POWER9);
+
+	if (has_latch && attr->type == PERF_TYPE_RAW && attr->config == PM_RUN_CYC)
 		return PMUCNT_CPUINFO_IDLE_STOPS;
 	return 0;
 }

@@ -13,9 +13,11 @@ bool pmucnt_arch_tune(struct perf_event_attr *attr, bool isolated)
 }
 
 /* The event counts unhalted cycles, and with idle=poll a CPU never halts. */
-u32 pmucnt_arch_idle_flags(const struct perf_event_attr *attr)
+u32 pmucnt_arch_cpu_flags(const struct perf_event_attr *attr)
 {
+	const u32 guests = attr->exclude_guest ? 0 : PMUCNT_CPUINFO_GUESTS;
+
 	if (boot_option_idle_override == IDLE_POLL)
-		return PMUCNT_CPUINFO_IDLE_RUNS;
-	return PMUCNT_CPUINFO_IDLE_STOPS;
+		return guests | PMUCNT_CPUINFO_IDLE_RUNS;
+	return guests | PMUCNT_CPUINFO_IDLE_STOPS;
 }

@@ -184,6 +184,30 @@ TEST_F(pmu, starved_counters_resume_while_nobody_reads)
 	EXPECT_TRUE(WAIT_FOR(test_sim_get("in_use") == 2 * self->nr_cpus));
 }
 
+/* As the NMI watchdog's is, if it is restarted while the module waits for a counter. */
+TEST_F(pmu, a_retry_does_not_evict_a_younger_pinned_event)
+{
+	uint64_t count;
+	int fd;
+
+	ASSERT_EQ(0, machine_load_simulated("counters=2", "events=r1,r2,r3,r4"));
+	/* A retry may get to the new counter first. */
+	for (int counters = 3;; counters++) {
+		ASSERT_GT(6, counters);
+		ASSERT_EQ(0, test_sim_set("counters", counters));
+		fd = machine_take_counter(0, PERF_COUNT_HW_BRANCH_MISSES);
+		if (read(fd, &count, sizeof(count)) > 0)
+			break;
+		close(fd);
+	}
+
+	for (int i = 0; i < 5; i++) {
+		test_sleep_ns(300 * TEST_MSEC);
+		ASSERT_TRUE(text_has("\n0 ok "));
+	}
+	EXPECT_LT(0, read(fd, &count, sizeof(count)));
+}
+
 TEST_F(pmu, the_default_pair_outranks_further_events)
 {
 	struct sample sample;

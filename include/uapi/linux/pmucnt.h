@@ -188,7 +188,7 @@ struct pmucnt_ioc_info {
  * @PMUCNT_CPUINFO_COUNTED: it is in the set that the module counts
  * @PMUCNT_CPUINFO_ISOLATED: it is isolated by nohz_full= or isolcpus=
  * @PMUCNT_CPUINFO_GUESTS: its cycles and instructions include those of virtual machines
- * @PMUCNT_CPUINFO_IDLE_STOPS: its cycles are known to stop while it is idle
+ * @PMUCNT_CPUINFO_IDLE_STOPS: its cycles are known to stop while it sleeps; polling is not sleep
  * @PMUCNT_CPUINFO_IDLE_RUNS: its cycles are known to run on while it is idle
  */
 enum pmucnt_cpuinfo_flags {
@@ -328,6 +328,7 @@ struct pmucnt_ioc_release {
  * enum pmucnt_req_flags - how to sample
  * @PMUCNT_REQ_NO_WAKE: leave idle CPUs asleep, and give what they published on going idle. Needs
  *	CAP_PERFMON (else EPERM). CPUs publish from first use until the file or subscription ends.
+ *	Isolated ones never do, so one that the request names is woken.
  */
 enum pmucnt_req_flags {
 	PMUCNT_REQ_NO_WAKE = 1 << 0,
