@@ -5,7 +5,7 @@
  * Open a source, read two snapshots or subscribe, and let rows subtract and sum them.
  *
  * - A call that can fail returns a negative errno, and pmucnt_last_error() then gives the reason as
- *   text. The library never prints or exits.
+ *   text. The library never exits. Unasked, it prints only a line for a bad PMUCNT_* variable.
  * - An options structure starts with its size: zero the rest and set .size = sizeof(options). One
  *   that is longer than the library knows is accepted if the excess is zero, and is -E2BIG if not.
  * - Objects are not locked. Use each, with what was made from it, from one thread at a time, unless
