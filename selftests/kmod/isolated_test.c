@@ -8,6 +8,7 @@
 #define FIRST_ISOLATED 2
 #define GUEST_CPUS 4
 #define NR_READS 20
+#define QUIET_TRIES 10
 #define COUNT_ALL TEST_GID_PARAM " cpus=0-3"
 #define WANT_NAMED WANT(.cpus = CPU_BIT(2) | CPU_BIT(3))
 
@@ -54,6 +55,8 @@ FIXTURE_SETUP(isolated)
 	test_read_file("/proc/cmdline", self->cmdline, sizeof(self->cmdline));
 	if (test_nr_cpus() != GUEST_CPUS || !strstr(self->cmdline, "nohz_full=2 isolcpus=3"))
 		SKIP(return, "needs four CPUs and nohz_full=2 isolcpus=3");
+	/* nohz_full= alone lets this process run there, and be woken there. */
+	ASSERT_EQ(0, test_pin(0));
 }
 
 FIXTURE_TEARDOWN_PARENT(isolated)
@@ -92,23 +95,29 @@ TEST_F(isolated, are_not_interrupted_for_all_cpus)
 {
 	struct sample sample;
 	int64_t samples;
-	long calls;
 	int fd;
 
 	ASSERT_EQ(0, machine_load(COUNT_ALL));
 	fd = device_open();
 	samples = isolated_samples(fd);
-	calls = cross_calls();
 	for (enum via via = 0; via < NR_VIAS; via++) {
-		ASSERT_EQ(0, read_often(via, WANT_DEFAULTS, &sample));
+		long calls = 1;
+
+		/* The rest of the kernel sends its own now and then; the module would each time. */
+		for (int try = 0; calls && try < QUIET_TRIES; try++) {
+			calls = cross_calls();
+			ASSERT_EQ(0, read_often(via, WANT_DEFAULTS, &sample));
+			calls = cross_calls() - calls;
+			if (calls)
+				TH_LOG("interface %d: %ld cross-calls", via, calls);
+		}
+		EXPECT_EQ(0, calls);
 		for (int cpu = FIRST_ISOLATED; via != VIA_TEXT && cpu < GUEST_CPUS; cpu++) {
 			EXPECT_EQ(PMUCNT_REC_CPU_ISOLATED, sample.cpus[cpu].flags);
 			EXPECT_GT(sample.head.time_ns, sample.cpus[cpu].time_ns);
 		}
 	}
 	EXPECT_EQ(samples, isolated_samples(fd));
-	/* The rest of the kernel sends a few of its own. */
-	EXPECT_GT(NR_READS, cross_calls() - calls);
 }
 
 TEST_F(isolated, are_read_when_root_names_them)

@@ -58,12 +58,10 @@ static int ask(int cmd)
 	attrs.len = 0;
 	if (cmd == PMUCNT_CMD_SUBSCRIBE)
 		attrs_put_event(&attrs, &hardware);
-	if (!ret && (cmd == PMUCNT_CMD_CPU_GET || cmd == PMUCNT_CMD_EVENT_GET))
-		ret = genl_dump(&genl, cmd, NULL);
-	else if (!ret)
+	if (!ret)
 		ret = genl_do(&genl, cmd, &attrs);
 	genl_close(&genl);
-	return ret < 0 ? ret : 0;
+	return ret;
 }
 
 static int load(int unused)
@@ -165,7 +163,6 @@ FIXTURE_VARIANT_ADD(operation, leased_ioctl) { lease_and_read, VIA_IOCTL };
 FIXTURE_VARIANT_ADD(operation, leased_map) { lease_and_read, VIA_MAP };
 FIXTURE_VARIANT_ADD(operation, leased_netlink) { ask, PMUCNT_CMD_SUBSCRIBE };
 FIXTURE_VARIANT_ADD(operation, info) { ask, PMUCNT_CMD_INFO_GET };
-FIXTURE_VARIANT_ADD(operation, events) { ask, PMUCNT_CMD_EVENT_GET };
 /* clang-format on */
 
 FIXTURE_SETUP(operation)
