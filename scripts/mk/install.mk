@@ -10,7 +10,7 @@ DKMSDIR ?= /usr/src/pmucnt-$(VERSION)
 
 # Under any other prefix, nothing outside it is touched.
 SYSTEM_PREFIX := $(filter /usr /usr/local,$(PREFIX:/=))
-KERNEL_RELEASE ?= $(if $(HAVE_KDIR),$(shell $(MAKE) -s -C $(KDIR) kernelrelease 2>/dev/null))
+KERNEL_RELEASE ?= $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h)
 MODULE_ROOT := $(if $(SYSTEM_PREFIX),,$(PREFIX))/lib/modules
 LIVE_INSTALL = $(if $(DESTDIR),,$(and $(SYSTEM_PREFIX),$(filter 0,$(shell id -u))))
 
