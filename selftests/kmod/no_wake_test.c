@@ -3,10 +3,39 @@
  * Reading without waking idle CPUs.
  * guests: x86_64 arm64 ppc64le debug-sim
  */
+#include <glob.h>
+#include <sched.h>
+
 #include "fixtures.h"
 
 #define QUIET_CPU 1
 #define WANT_NO_WAKE WANT(.flags = PMUCNT_REQ_NO_WAKE)
+
+/* Moves this test and the sampler's thread, either of which would keep waking the quiet CPU. */
+static int work_on_first_cpu(void)
+{
+	int err = -ESRCH;
+	cpu_set_t first;
+	glob_t names;
+
+	CPU_ZERO(&first);
+	CPU_SET(0, &first);
+	if (glob("/proc/[0-9]*/comm", 0, NULL, &names))
+		return err;
+
+	/* A kernel thread has no command line, which tells it from our program of the same name. */
+	for (size_t i = 0; i < names.gl_pathc; i++) {
+		const pid_t pid = (pid_t)strtol(names.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+		char path[64], text[32];
+
+		snprintf(path, sizeof(path), "/proc/%d/cmdline", pid);
+		if (test_read_file(names.gl_pathv[i], text, sizeof(text)) > 0 &&
+		    !strcmp(text, "pmucnt\n") && !test_read_file(path, text, sizeof(text)))
+			err = sched_setaffinity(pid, sizeof(first), &first);
+	}
+	globfree(&names);
+	return err ?: test_pin(0);
+}
 
 /* Reads until the quiet CPU has slept from one sample to the next. */
 static bool sees_it_asleep(struct reader *reader, struct sample *sample)
@@ -52,7 +81,7 @@ TEST_F(no_wake, idle_cpu_keeps_the_time_at_which_it_slept)
 	struct reader reader;
 
 	SKIP_UNLESS_CPUS(2);
-	ASSERT_EQ(0, test_pin(0));
+	ASSERT_EQ(0, work_on_first_cpu());
 	ASSERT_EQ(0, reader_open(&reader, variant->via, WANT_NO_WAKE));
 	ASSERT_TRUE(sees_it_asleep(&reader, &sample));
 	EXPECT_GT(sample.head.time_ns, sample.cpus[QUIET_CPU].time_ns);
@@ -71,7 +100,7 @@ TEST_F(no_wake, busy_cpu_is_read_afresh)
 	uint64_t start;
 
 	SKIP_UNLESS_CPUS(2);
-	ASSERT_EQ(0, test_pin(0));
+	ASSERT_EQ(0, work_on_first_cpu());
 	ASSERT_EQ(0, reader_open(&reader, variant->via, WANT_NO_WAKE));
 	ASSERT_TRUE(sees_it_asleep(&reader, &sample));
 	ASSERT_LT(0, machine_start_busy(QUIET_CPU));
@@ -106,7 +135,7 @@ TEST_F(idle, dump_spares_idle_cpus_only_beside_a_subscription)
 	struct attrs attrs;
 
 	SKIP_UNLESS_CPUS(2);
-	ASSERT_EQ(0, test_pin(0));
+	ASSERT_EQ(0, work_on_first_cpu());
 	ASSERT_TRUE(WAIT_FOR(samples_over_naps(self->fd, 10) == 0));
 	ASSERT_EQ(0, reader_open(&reader, VIA_DUMP, WANT_NO_WAKE));
 	ASSERT_EQ(0, reader_next(&reader, &sample));
@@ -128,7 +157,7 @@ TEST_F(idle, sleeping_cpu_is_not_stale_about_hotplug_or_new_events)
 
 	SKIP_UNLESS_DISRUPTIVE();
 	SKIP_UNLESS_CPUS(2);
-	ASSERT_EQ(0, test_pin(0));
+	ASSERT_EQ(0, work_on_first_cpu());
 	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_NO_WAKE));
 	ASSERT_TRUE(sees_it_asleep(&reader, &sample));
 	want.ids[0] = device_lease(self->fd, &desc, 0);
