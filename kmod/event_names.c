@@ -16,8 +16,8 @@ struct generic_event {
 	u32 config;
 };
 
-#define HW(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
-#define SW(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
+#define HW(id) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##id
+#define SW(id) .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##id
 
 static const struct generic_event generic_events[] __initconst = {
 	{ "cycles", "cpu-cycles", HW(CPU_CYCLES) },

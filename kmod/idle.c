@@ -38,7 +38,7 @@ int pmucnt_idle_get(void)
 		nr_users++;
 	mutex_unlock(&idle_lock);
 
-	return err == -ENOSYS ? -EOPNOTSUPP : err;
+	return err;
 }
 
 void pmucnt_idle_put(void)

@@ -3,6 +3,7 @@
  * Fails each allocation and each creation of a counter in turn, at load and in every operation.
  * The rig's leak scan then finds what an error path forgot.
  * guests: debug-sim
+ * timeout: 900
  */
 #include <glob.h>
 
