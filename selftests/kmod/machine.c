@@ -67,13 +67,23 @@ int machine_reset(void)
 	return test_modules_unload();
 }
 
+pid_t machine_fork(void)
+{
+	const pid_t parent = getpid();
+	const pid_t pid = fork();
+
+	/* The parent may be gone before the child first runs. */
+	if (!pid && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent))
+		_exit(1);
+	return pid;
+}
+
 pid_t machine_start_busy(unsigned int cpu)
 {
-	const pid_t pid = fork();
+	const pid_t pid = machine_fork();
 
 	if (pid)
 		return pid < 0 ? -errno : pid;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	/* Inherited descriptors would keep the parent's subscriptions alive. */
 	closefrom(STDERR_FILENO + 1);
 	if (test_pin(cpu))

@@ -19,6 +19,8 @@ int machine_reset(void);
 
 /* Takes one counter of @cpu with a pinned perf event. Returns its descriptor. */
 int machine_take_counter(unsigned int cpu, uint64_t config);
+/* As fork(), but the child does not outlive its parent. */
+pid_t machine_fork(void);
 /* Starts a child that keeps @cpu busy until machine_stop_child(), or until its parent exits. */
 pid_t machine_start_busy(unsigned int cpu);
 void machine_stop_child(pid_t pid);

@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "kselftest.h"
@@ -59,12 +58,11 @@ static void start(struct worker *worker)
 {
 	const uint64_t seed = test_random(&torture_random_state);
 
-	worker->pid = fork();
+	worker->pid = machine_fork();
 	if (worker->pid < 0)
 		ksft_exit_fail_perror("fork");
 	if (worker->pid)
 		return;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	torture_random_state = seed;
 	while (!torture->finished)
 		worker->round();
