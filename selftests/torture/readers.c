@@ -145,8 +145,11 @@ static int follow(struct reader *reader, bool has_lease)
 	struct sample before, after;
 	int err = reader_next(reader, &before);
 
-	for (int left = torture_below(MAX_SAMPLES); !err && left; left--) {
-		if (torture->finished || (pins && torture->reloading))
+	for (int left = torture_below(MAX_SAMPLES); !err; left--) {
+		/* A netlink subscriber waits for an unload that is coming, to be told of it. */
+		const bool waits = reader->via == VIA_NETLINK && torture->reloading;
+
+		if (torture->finished || (pins && torture->reloading) || (left <= 0 && !waits))
 			break;
 		if (reader->via < VIA_STREAM || !torture_below(8))
 			torture_nap(40);
