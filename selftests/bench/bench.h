@@ -38,18 +38,16 @@ static inline double median(uint64_t values[BENCH_BATCHES])
 }
 
 /* Prints the nanoseconds of one @operation: the median of batches of @repeats, loop included. */
-#define BENCH(name, repeats, operation)                                                   \
-	do {                                                                              \
-		uint64_t ns_[BENCH_BATCHES];                                              \
-                                                                                          \
-		for (int batch_ = 0; batch_ < BENCH_BATCHES; batch_++) {                  \
-			const uint64_t start_ = test_now_ns();                            \
-                                                                                          \
-			for (unsigned int left_ = (repeats); left_; left_--)              \
-				operation;                                                \
-			ns_[batch_] = test_now_ns() - start_;                             \
-		}                                                                         \
-		printf("%s %.2f\n", name, median(ns_) / (repeats));    \
+#define BENCH(name, repeats, operation)                                      \
+	do {                                                                 \
+		uint64_t ns_[BENCH_BATCHES];                                 \
+		for (int batch_ = 0; batch_ < BENCH_BATCHES; batch_++) {     \
+			const uint64_t start_ = test_now_ns();               \
+			for (unsigned int left_ = (repeats); left_; left_--) \
+				operation;                                   \
+			ns_[batch_] = test_now_ns() - start_;                \
+		}                                                            \
+		printf("%s %.2f\n", name, median(ns_) / (repeats));          \
 	} while (0)
 
 static inline int open_hardware(struct perf_event_attr attr, uint64_t config, int pid, int cpu,

@@ -81,10 +81,10 @@ static const struct {
 	const char *name;
 	void (*run)(unsigned int ticks);
 } kinds[] = {
-	{ "plain", read_plainly },  { "plain-shared", read_plainly },
-	{ "subscribe", subscribe }, { "map", hold_mapping },
-	{ "batches", subscribe_by_tens },
-	{ "nap", nap },		    { "nap-no-wake", nap_with_probe },
+	{ "plain", read_plainly },	   { "plain-shared", read_plainly },
+	{ "subscribe", subscribe },	   { "map", hold_mapping },
+	{ "batches", subscribe_by_tens },  { "nap", nap },
+	{ "nap-no-wake", nap_with_probe },
 };
 
 int main(int argc, char **argv)

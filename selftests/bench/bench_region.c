@@ -5,8 +5,6 @@
 
 #include "bench.h"
 
-typedef int papi_fn(const char *region);
-
 static void bench_region(void)
 {
 	struct pmucnt_region *region;
@@ -26,8 +24,8 @@ static void bench_reads(void)
 static void bench_papi(void)
 {
 	void *const papi = dlopen("libpapi.so.7.0", RTLD_NOW) ?: dlopen("libpapi.so", RTLD_NOW);
-	papi_fn *const begin = papi ? dlsym(papi, "PAPI_hl_region_begin") : NULL;
-	papi_fn *const end = papi ? dlsym(papi, "PAPI_hl_region_end") : NULL;
+	int (*const begin)(const char *) = papi ? dlsym(papi, "PAPI_hl_region_begin") : NULL;
+	int (*const end)(const char *) = papi ? dlsym(papi, "PAPI_hl_region_end") : NULL;
 
 	setenv("PAPI_EVENTS", "PAPI_TOT_CYC,PAPI_TOT_INS", 1);
 	if (begin && end && !begin("empty") && !end("empty"))

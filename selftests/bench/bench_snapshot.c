@@ -1,28 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The cost of one snapshot of every CPU, with so many CPUs busy, this program's own among them. */
 #include <pthread.h>
-#include <string.h>
+#include <sched.h>
 
 #include "bench.h"
 
 #define REFRESH_NS (100 * TEST_MSEC)
 
+static _Atomic uintptr_t nr_running = 1;
+
 static void *stay_busy(void *cpu)
 {
 	test_pin((uintptr_t)cpu);
+	nr_running++;
 	for (;;)
 		test_relax();
 	return NULL;
 }
 
+/* The source stays open: closing a no-wake one waits for RCU, which is slow beside busy CPUs. */
 static void bench_fresh(const char *name, unsigned int flags)
 {
 	struct pmucnt_source *const source = open_device(flags);
 	struct pmucnt_snapshot *const snapshot = new_snapshot();
 
-	BENCH(name, 10, must(pmucnt_source_read(source, snapshot)));
+	BENCH(name, 5, must(pmucnt_source_read(source, snapshot)));
 	pmucnt_snapshot_free(snapshot);
-	pmucnt_source_close(source);
 }
 
 static void bench_mapped(void)
@@ -53,15 +56,16 @@ int main(int argc, char **argv)
 		if (pthread_create(&thread, NULL, stay_busy, (void *)cpu))
 			errx(1, "cannot start a thread");
 	}
-	test_sleep_ns(10 * TEST_MSEC);
+	while (nr_running < nr_busy)
+		sched_yield();
 
 	bench_fresh("fresh", 0);
 	bench_mapped();
-	bench_fresh("no-wake", PMUCNT_SOURCE_NO_WAKE);
-
-	/* Last, when the idle probe is off again. */
 	plain = plain_open();
-	BENCH("plain", 10, plain_read(&plain));
+	BENCH("plain", 5, plain_read(&plain));
 	free(plain.leaders);
+
+	/* Last, so that the others are measured with the idle probe off. */
+	bench_fresh("no-wake", PMUCNT_SOURCE_NO_WAKE);
 	return 0;
 }

@@ -136,7 +136,7 @@ static bool sums_to_known_rates(struct _test_data_source *self)
 
 static int count_fds(void)
 {
-	DIR *const dir = opendir("/proc/self/fd");
+	DIR *dir = opendir("/proc/self/fd");
 	int count = 0;
 
 	if (!dir)

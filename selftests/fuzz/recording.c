@@ -13,8 +13,6 @@
 
 #define MAX_SAMPLES 200
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static void ignore(const char *message, void *data)
 {
 	(void)message;
@@ -57,6 +55,8 @@ static void read_and_close(int fd, enum pmucnt_level level)
 	}
 	close(fd);
 }
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
