@@ -6,6 +6,7 @@
 
 export DEBIAN_FRONTEND=noninteractive
 as() { runuser -u "$@"; }
+# shellcheck disable=SC2317
 metrics() { curl -sf "http://127.0.0.1:9785/metrics" | grep '^pmucnt_cycles_total{'; }
 
 check "the packages install" apt-get install -y /mnt/*.deb
