@@ -12,6 +12,7 @@ prefix=$tmp/prefix
 kdir=$("$root/scripts/rig" fetch kdir)
 
 # BTF would need the kernel's vmlinux.
+# shellcheck disable=SC2317
 in_clone() {
 	make -s -j2 -C "$tmp/clone" O=build CFLAGS=-O0 KDIR="$kdir" \
 		KBUILD_FLAGS=CONFIG_DEBUG_INFO_BTF_MODULES= "$@"
