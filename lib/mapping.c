@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The mapped page. */
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "device.h"
 
+/* The unit of copying. The module pads the room for each record to a multiple of it. */
+struct block {
+	uint64_t words[8];
+} __attribute__((may_alias));
+
 struct pmucnt_mapping {
 	const struct pmucnt_map_header *header;
 	/* Copies of what never changes in the header. */
 	const void *records[2];
-	size_t record_size;
+	/* The largest record, in whole blocks. */
+	size_t copy_size;
 	size_t map_size;
 	/* NULL unless its records have to be finished. */
 	const struct module_binding *binding;
@@ -42,7 +47,8 @@ static int attach(struct pmucnt_mapping *mapping, const struct device *device, u
 	mapping->header = (const void *)base;
 	mapping->records[0] = base + mapping->header->record_offset[0];
 	mapping->records[1] = base + mapping->header->record_offset[1];
-	mapping->record_size = mapping->header->record_size;
+	mapping->copy_size = (mapping->header->record_size + sizeof(struct block) - 1) &
+			     ~(sizeof(struct block) - 1);
 	mapping->map_size = call.map_size;
 	mapping->binding = device->binding.any_missing ? &device->binding : NULL;
 	return 0;
@@ -92,21 +98,42 @@ static inline void acquire_fence(void)
 #endif
 }
 
-int pmucnt_mapping_read(const struct pmucnt_mapping *mapping, struct pmucnt_snapshot *snapshot)
+/* Calls nothing: at a few CPUs, a call to memcpy() would cost as much as the copying. */
+static inline void copy_latest(const struct pmucnt_mapping *mapping, struct block *to)
 {
+	const struct pmucnt_map_header *const header = mapping->header;
+	const struct block *const end = to + mapping->copy_size / sizeof(*to);
 	uint32_t seq;
 
-	if (__builtin_expect(snapshot->capacity < mapping->record_size, 0) &&
-	    pmucnt_snapshot_reserve(snapshot, mapping->record_size))
+	do {
+		const struct block *from;
+
+		seq = __atomic_load_n(&header->seq, __ATOMIC_ACQUIRE);
+		from = mapping->records[seq & 1];
+		for (struct block *at = to; at < end; at++)
+			*at = *from++;
+		acquire_fence();
+	} while (__atomic_load_n(&header->seq, __ATOMIC_RELAXED) != seq);
+}
+
+static __attribute__((noinline)) int read_slowly(const struct pmucnt_mapping *mapping,
+						 struct pmucnt_snapshot *snapshot)
+{
+	if (snapshot->capacity < mapping->copy_size &&
+	    pmucnt_snapshot_reserve(snapshot, mapping->copy_size))
 		return -ENOMEM;
 
-	do {
-		seq = __atomic_load_n(&mapping->header->seq, __ATOMIC_ACQUIRE);
-		memcpy(snapshot->record, mapping->records[seq & 1], mapping->record_size);
-		acquire_fence();
-	} while (__atomic_load_n(&mapping->header->seq, __ATOMIC_RELAXED) != seq);
-
-	if (__builtin_expect(!!mapping->binding, 0))
+	copy_latest(mapping, (void *)snapshot->record);
+	if (mapping->binding)
 		pmucnt_module_blank(mapping->binding, snapshot->record);
+	return 0;
+}
+
+int pmucnt_mapping_read(const struct pmucnt_mapping *mapping, struct pmucnt_snapshot *snapshot)
+{
+	if (snapshot->capacity < mapping->copy_size || mapping->binding)
+		return read_slowly(mapping, snapshot);
+
+	copy_latest(mapping, (void *)snapshot->record);
 	return 0;
 }

@@ -118,7 +118,8 @@ struct pmucnt_rec_header {
  * struct pmucnt_map_header - the start of a mapping
  * @seq: grows by one for each sample; the latest record is at @record_offset[@seq & 1]
  * @record_size: the most bytes that a record takes
- * @record_offset: from the mapping to each of two records
+ * @record_offset: from the mapping to each of two records, after which @record_size bytes, rounded
+ *	up to a multiple of 128, may be read
  *
  * Only the kernel writes. It fills the record that readers are not directed to and then advances
  * @seq, so a reader never waits for it:
