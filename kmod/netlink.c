@@ -240,6 +240,9 @@ static const struct nla_policy unsubscribe_policy[PMUCNT_A_MSG_SUBSCRIPTION + 1]
 	[PMUCNT_A_MSG_SUBSCRIPTION] = { .type = NLA_U32 },
 };
 
+/* For operations that take no attribute. Before 6.1, having no policy let any through. */
+static const struct nla_policy empty_policy[2] = {};
+
 /* No GENL_ADMIN_PERM: each operation applies the module's own rules. */
 static const struct genl_ops ops[] = {
 	{
@@ -283,6 +286,8 @@ struct genl_family pmucnt_family __ro_after_init = {
 	.version = PMUCNT_FAMILY_VERSION,
 	.module = THIS_MODULE,
 	.parallel_ops = true,
+	.policy = empty_policy,
+	.maxattr = ARRAY_SIZE(empty_policy) - 1,
 	.ops = ops,
 	.n_ops = ARRAY_SIZE(ops),
 };
