@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A known loop on the machine's own PMU, through each raw interface.
- * guests: ppc64le ppc64le@6.12 ppc64le-p10 arm64-up
+ * guests: ppc64le ppc64le@6.12 ppc64le-p10 arm64-up arm64-up@6.12
  */
 #include "fixtures.h"
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # perf stat and each source of "pmucnt show" watch the same load at the same time, and agree to 1%.
 # On a real or emulated PMU the load is a known loop; the simulated PMU has known rates instead.
-# guests: ppc64le ppc64le@6.12 ppc64le-p10 arm64-up x86_64
+# guests: ppc64le ppc64le@6.12 ppc64le-p10 arm64-up arm64-up@6.12 x86_64
 
 # The checks are called through run and check.
 # shellcheck disable=SC2317
