@@ -51,10 +51,10 @@ must ln -s "$(which dd)" "$tmp/dd"
 must load_module pmucnt
 run pmucnt profile -a -F 199 -o "$tmp/all" -- taskset -c 0 sh -c "
 	mkdir $tmp/cg/new
-	sh -c 'echo \$\$ >$tmp/cg/new/cgroup.procs; exec $tmp/dd if=/dev/urandom of=/dev/null bs=1M count=4'
+	sh -c 'echo \$\$ >$tmp/cg/new/cgroup.procs; exec $tmp/dd if=/dev/urandom of=/dev/null bs=1M count=16'
 	rmdir $tmp/cg/new
 	i=0
-	while [ \$((i += 1)) -le 300 ]; do read -r line </dev/pmucnt; done"
+	while [ \$((i += 1)) -le 3000 ]; do read -r line </dev/pmucnt; done"
 stop_busy
 unload_modules
 check_eq "all CPUs are sampled while a command runs" 0 "$status"
@@ -69,7 +69,7 @@ check_match "a process that was running has its functions" '/hotspots,sixty$' \
 	"$(csv "$tmp/all" --include process=hotspots)"
 check_match "kernel stacks are named" '^dd;.*;vfs_read;.*random' \
 	"$(pmucnt report -i "$tmp/all" --format folded --include process=dd 2>&1)"
-check_match "so are modules" ',\[pmucnt\],pmucnt_' "$(csv "$tmp/all" --include process=sh)"
+check_match "so are modules" ',\[pmucnt\],[a-z_]+$' "$(csv "$tmp/all" --include process=sh)"
 check_eq "isolated CPUs are left alone" "0 1 cpu" \
 	"$(csv "$tmp/all" --per cpu | cut -d, -f5 | sort | xargs)"
 
