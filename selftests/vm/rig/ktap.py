@@ -18,6 +18,7 @@ class Result:
     passed: int = 0
     failures: list[str] = field(default_factory=list)
     skips: list[str] = field(default_factory=list)
+    remark: str = ""
 
 
 def judge(output: str, status: int, seconds: float = 0) -> Result:
@@ -62,7 +63,8 @@ class Report:
         log.parent.mkdir(parents=True, exist_ok=True)
         log.write_text(result.output)
         verdict = "FAIL" if result.failures else "ok" if result.passed else "skip"
-        lines = [f"{verdict:4} {place:22} {name:36} {result.passed:4} ok {result.seconds:6.1f} s"]
+        lines = [f"{verdict:4} {place:22} {name:36} {result.passed:4} ok {result.seconds:6.1f} s"
+                 f"  {result.remark}".rstrip()]
         lines += [f"     skipped: {text}" for text in result.skips]
         if result.failures:
             telling = [line for line in result.output.splitlines()

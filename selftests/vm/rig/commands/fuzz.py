@@ -28,8 +28,9 @@ def fuzz(name: str, report: ktap.Report) -> None:
         cwd=work, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     seconds = time.monotonic() - since
     text = re.sub(r"^#\d+\s+(NEW|REDUCE|pulse).*\n", "", done.stderr, flags=re.M)
-    if done.returncode == 0 and re.search(r"^Done \d+ runs", text, re.M):
-        report.add("fuzz", name, ktap.Result(text, seconds, passed=1))
+    ended = re.search(r"^Done (\d+) runs", text, re.M)
+    if done.returncode == 0 and ended:
+        report.add("fuzz", name, ktap.Result(text, seconds, 1, remark=f"{int(ended[1]):,} inputs"))
     else:
         report.add("fuzz", name, ktap.broken(text, f"see the input in {work}", seconds))
 
