@@ -9,6 +9,9 @@
 
 #include "reader.h"
 
+/* Other accounts are user ids. */
+#define CONTAINER_ACCOUNT BIT_ULL(32)
+
 static kgid_t reader_gid __ro_after_init;
 
 int __init pmucnt_access_init(int gid)
@@ -36,21 +39,28 @@ static bool is_member(const struct cred *cred)
 	return gid_eq(cred->fsgid, reader_gid);
 }
 
-/* A user namespace can map many ids, so its owner is charged for them all. */
-static kuid_t charged_user(const struct cred *cred)
+/*
+ * A user namespace can map many ids, so its owner is charged for them all. One that root made is a
+ * container, and is charged itself: its members must not use up root's share, or each other's.
+ */
+static u64 account_of(const struct cred *cred)
 {
-	const struct user_namespace *ns;
-	kuid_t user = cred->euid;
+	const struct user_namespace *ns = cred->user_ns;
 
-	for (ns = cred->user_ns; ns != &init_user_ns; ns = ns->parent)
-		user = ns->owner;
-	return user;
+	if (ns == &init_user_ns)
+		return from_kuid(&init_user_ns, cred->euid);
+
+	while (ns->parent != &init_user_ns)
+		ns = ns->parent;
+	if (uid_eq(ns->owner, GLOBAL_ROOT_UID))
+		return CONTAINER_ACCOUNT | ns->ns.inum;
+	return from_kuid(&init_user_ns, ns->owner);
 }
 
 /* Says whether whoever opened @file may read, and if so fills @reader. */
 bool pmucnt_access_file(const struct file *file, struct pmucnt_reader *reader)
 {
-	reader->user = charged_user(file->f_cred);
+	reader->account = account_of(file->f_cred);
 	reader->privileged = file_ns_capable(file, &init_user_ns, CAP_PERFMON) ||
 			     file_ns_capable(file, &init_user_ns, CAP_SYS_ADMIN);
 
@@ -64,7 +74,7 @@ bool pmucnt_access_sender(struct pmucnt_reader *reader)
 	    ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN))
 		return true;
 
-	reader->user = charged_user(current_cred());
+	reader->account = account_of(current_cred());
 	reader->privileged = false;
 	return is_member(current_cred());
 }

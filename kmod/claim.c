@@ -6,6 +6,9 @@
  * what is wanted and kick it. It has to be a worker: perf checks the rights of the creating task,
  * and a software event can take cpus_read_lock(), which would deadlock in a hotplug callback. So
  * the callbacks never wait for it, nor take pmucnt_events_lock.
+ *
+ * Retrying starved counters is work of its own, which nobody waits for. It takes the lock for one
+ * CPU at a time, since on PREEMPT_RT each release of a perf event lasts an RCU grace period.
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -13,6 +16,7 @@
 #include <linux/workqueue.h>
 
 #include "arch.h"
+#include "compat.h"
 #include "counter.h"
 
 /* How often a starved counter is retried while nobody reads, and at most while somebody does. */
@@ -33,7 +37,7 @@ static enum cpuhp_state hotplug_state __ro_after_init;
 static atomic_t nr_kicks;
 static atomic_t nr_answered;
 
-/* No reader causes a retry before this. */
+/* No retry starts before this. */
 static unsigned long next_retry;
 
 /* Under pmucnt_events_lock. */
@@ -164,7 +168,9 @@ static void reconcile(const struct pmucnt_event *event, unsigned int cpu, bool m
 	const bool online = pmucnt_epoch_is_online(epoch) && !suspended;
 	const bool wanted = online && counter->users && cpumask_test_cpu(cpu, &pmucnt_counted_cpus);
 	const u32 state = READ_ONCE(counter->value.state);
-	const bool retry = may_retry && state == PMUCNT_CTR_STATE_STARVED;
+	const bool starved = state == PMUCNT_CTR_STATE_STARVED;
+	const bool refused = starved || state == PMUCNT_CTR_STATE_UNSUPPORTED;
+	const bool retry = may_retry && starved;
 
 	/*
 	 * A retry makes a new event, which is the last in line. Enabling the old one would put it
@@ -177,25 +183,25 @@ static void reconcile(const struct pmucnt_event *event, unsigned int cpu, bool m
 		pmucnt_counter_set_reason(counter, cpu, epoch,
 					  online ? PMUCNT_CTR_STATE_EXCLUDED :
 						   PMUCNT_CTR_STATE_OFFLINE);
-	} else if (!counter->perf &&
-		   (state != PMUCNT_CTR_STATE_UNSUPPORTED || counter->epoch != epoch)) {
+	} else if (!counter->perf && (!refused || retry || counter->epoch != epoch)) {
 		claim(event, cpu, epoch);
 	}
 }
 
-static void reconcile_cpu(unsigned int cpu)
+/* A lease that comes or goes brings a retry with it, so that older events get the first pick. */
+static void reconcile_cpu(unsigned int cpu, bool may_retry)
 {
-	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
-	const bool may_retry = !cpumask_test_cpu(cpu, &pmucnt_isolated_cpus) ||
-			       READ_ONCE(pc->named);
 	const struct pmucnt_event *event;
 
-	WRITE_ONCE(pc->named, false);
-
-	/* Give back first, so that what is freed can serve an older event in the same pass. */
 	list_for_each_entry(event, &pmucnt_events, node) {
-		if (!per_cpu_ptr(event->counters, cpu)->users)
-			reconcile(event, cpu, may_retry);
+		const struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
+
+		if (counter->users) {
+			may_retry |= READ_ONCE(counter->value.state) == PMUCNT_CTR_STATE_EXCLUDED;
+		} else {
+			may_retry |= !!counter->perf;
+			reconcile(event, cpu, false);
+		}
 	}
 	list_for_each_entry(event, &pmucnt_events, node) {
 		if (per_cpu_ptr(event->counters, cpu)->users)
@@ -207,32 +213,59 @@ static void claim_work_fn(struct work_struct *work)
 {
 	const int kicks = atomic_read_acquire(&nr_kicks);
 	struct pmucnt_event *event, *next;
-	unsigned long start, rest;
 	unsigned int cpu;
 
 	mutex_lock(&pmucnt_events_lock);
-	start = jiffies;
-	WRITE_ONCE(pmucnt_starved, false);
 	for_each_possible_cpu(cpu) {
-		reconcile_cpu(cpu);
+		reconcile_cpu(cpu, false);
 		cond_resched();
 	}
 	list_for_each_entry_safe(event, next, &pmucnt_events, node) {
 		if (!event->refs)
 			pmucnt_event_free(event);
 	}
-	rest = RETRY_PASSES * (jiffies - start);
-	if (READ_ONCE(pmucnt_starved))
-		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES + rest);
 	mutex_unlock(&pmucnt_events_lock);
 
-	WRITE_ONCE(next_retry, jiffies + RETRY_READ_JIFFIES + rest);
+	if (READ_ONCE(pmucnt_starved))
+		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES);
 	atomic_set_release(&nr_answered, kicks);
+}
+
+static void retry_cpu(unsigned int cpu)
+{
+	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
+
+	if (cpumask_test_cpu(cpu, &pmucnt_isolated_cpus) && !READ_ONCE(pc->named))
+		return;
+
+	WRITE_ONCE(pc->named, false);
+	mutex_lock(&pmucnt_events_lock);
+	reconcile_cpu(cpu, true);
+	mutex_unlock(&pmucnt_events_lock);
 }
 
 static void retry_work_fn(struct work_struct *work)
 {
-	pmucnt_claim_kick();
+	const unsigned long start = jiffies;
+	unsigned long rest;
+	unsigned int cpu;
+
+	/* A reader queued this during the last pass. */
+	if (time_before(start, next_retry)) {
+		queue_delayed_work(claim_wq, &retry_work, next_retry - start);
+		return;
+	}
+
+	WRITE_ONCE(pmucnt_starved, false);
+	for_each_possible_cpu(cpu) {
+		retry_cpu(cpu);
+		cond_resched();
+	}
+
+	rest = RETRY_PASSES * (jiffies - start);
+	WRITE_ONCE(next_retry, jiffies + RETRY_READ_JIFFIES + rest);
+	if (READ_ONCE(pmucnt_starved))
+		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES + rest);
 }
 
 /* Has the worker look at what is wanted. Does not sleep. */
@@ -242,16 +275,11 @@ void pmucnt_claim_kick(void)
 	queue_work(claim_wq, &claim_work);
 }
 
-static bool is_settled(void)
-{
-	return atomic_read_acquire(&nr_answered) == atomic_read(&nr_kicks);
-}
-
 /* For readers, once pmucnt_starved is set: on an idle machine the deferrable retry may be far off. */
 void pmucnt_claim_retry(void)
 {
-	if (is_settled() && time_after(jiffies, READ_ONCE(next_retry)))
-		pmucnt_claim_kick();
+	if (time_after_eq(jiffies, READ_ONCE(next_retry)))
+		mod_delayed_work(claim_wq, &retry_work, 0);
 	else
 		queue_delayed_work(claim_wq, &retry_work, RETRY_IDLE_JIFFIES);
 }
@@ -259,7 +287,7 @@ void pmucnt_claim_retry(void)
 /* Waits until earlier kicks are answered. Not from the sampler, nor under any lock but a file's. */
 void pmucnt_claim_wait(void)
 {
-	if (likely(is_settled()))
+	if (likely(atomic_read_acquire(&nr_answered) == atomic_read(&nr_kicks)))
 		return;
 
 	/* Whoever kicked may not have queued the work yet. */
@@ -331,12 +359,22 @@ static int __init hotplug_init(void)
 	return min(ret, 0);
 }
 
+/* The lock waits out a suspend that has begun, and whose notice we would have missed. */
+static int __init pm_init(void)
+{
+	const unsigned int flags = lock_system_sleep();
+	const int err = register_pm_notifier(&pm_block);
+
+	unlock_system_sleep(flags);
+	return err;
+}
+
 int __init pmucnt_claim_init(void)
 {
 	int err;
 
 	/* Unbound, which keeps it off isolated CPUs and lets it run while CPUs come and go. */
-	claim_wq = alloc_ordered_workqueue("pmucnt_claim", 0);
+	claim_wq = alloc_workqueue("pmucnt_claim", WQ_UNBOUND, 0);
 	if (!claim_wq)
 		return -ENOMEM;
 
@@ -344,7 +382,7 @@ int __init pmucnt_claim_init(void)
 	if (err)
 		goto err_wq;
 
-	err = register_pm_notifier(&pm_block);
+	err = pm_init();
 	if (err)
 		goto err_hotplug;
 
@@ -368,7 +406,7 @@ void pmucnt_claim_exit(void)
 	pmucnt_claim_wait();
 	cpuhp_remove_state_nocalls(hotplug_state);
 
-	/* With no event nothing is starved, so the worker won't arm this again. */
+	/* In this order, since the first may queue the second. */
 	flush_work(&claim_work);
 	cancel_delayed_work_sync(&retry_work);
 	destroy_workqueue(claim_wq);

@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/sched/isolation.h>
+#include <linux/suspend.h>
 
 #include "probes.h"
 
@@ -15,6 +16,11 @@
 #ifndef HAVE_HK_TYPE /* 5.18 */
 #define HK_TYPE_DOMAIN HK_FLAG_DOMAIN
 #define HK_TYPE_TICK HK_FLAG_TICK
+#endif
+
+#ifndef HAVE_SLEEP_FLAGS /* 6.1 */
+#define lock_system_sleep() (lock_system_sleep(), 0)
+#define unlock_system_sleep(flags) ((void)(flags), unlock_system_sleep())
 #endif
 
 #ifndef HAVE_VM_FLAGS_CLEAR /* 6.3 */

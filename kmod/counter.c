@@ -3,6 +3,7 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
 
@@ -104,15 +105,16 @@ static bool is_on_pmu(const struct perf_event *perf)
 }
 
 /*
- * The event lost its counter at some point in the last @elapsed_ns. Perf noted when, but by another
- * clock, so keep its answer inside the interval, and short enough that the gap shows.
+ * The event lost its counter at some point in the last @elapsed_ns. Perf noted when, but by a clock
+ * that drifts from ours. So ask that clock only how long ago it was, and keep the answer inside the
+ * interval, and long enough that the gap shows.
  */
 static u64 time_until_evicted(const struct pmucnt_counter *counter, u64 elapsed_ns)
 {
-	const s64 ns = counter->live->total_time_running + counter->perf_lag_ns -
-		       counter->value.running_ns;
+	const s64 ago_ns = local_clock() - counter->perf_origin_ns -
+			   counter->live->total_time_running;
 
-	return elapsed_ns > 1 ? clamp_t(s64, ns, 1, elapsed_ns - 1) : 0;
+	return elapsed_ns > 1 ? elapsed_ns - clamp_t(s64, ago_ns, 1, elapsed_ns - 1) : 0;
 }
 
 /* perf_event_read_local() is not exported, and perf_event_read_value() sleeps. */
@@ -133,7 +135,7 @@ static void counter_read(struct pmucnt_counter *counter, u64 elapsed_ns)
 		value->running_ns += likely(counting) ? elapsed_ns :
 							time_until_evicted(counter, elapsed_ns);
 	} else {
-		counter->perf_lag_ns = value->running_ns - perf->total_time_running;
+		counter->perf_origin_ns = local_clock() - perf->total_time_running;
 	}
 
 	counter->raw = raw;

@@ -21,7 +21,7 @@ struct perf_event;
  * @value: as of &pmucnt_cpu.time_ns
  * @coarse: as of &pmucnt_cpu.coarse_time_ns
  * @raw: perf's count at the last sample
- * @perf_lag_ns: @value's running time less perf's own, when counting last began
+ * @perf_origin_ns: local_clock() less perf's running time, when counting last began
  * @counting: @live was on the PMU at the last sample
  * @perf: the perf event, which only the worker creates and releases
  * @epoch: &pmucnt_cpu.epoch when the worker last tried to create @perf
@@ -35,7 +35,7 @@ struct pmucnt_counter {
 	struct pmucnt_rec_value value;
 	struct pmucnt_rec_value coarse;
 	u64 raw;
-	s64 perf_lag_ns;
+	u64 perf_origin_ns;
 	bool counting;
 
 	struct perf_event *perf;
@@ -58,7 +58,7 @@ struct pmucnt_counter {
  * @pmu_type: perf's type for the core PMU, valid if there is a @core_type
  * @core_type: the core PMU's name. Only the worker writes this and the two before it.
  * @idle: it has published a sample on going idle, and is idle still; written only by this CPU
- * @named: it is isolated, and a request has interrupted it since the worker last did
+ * @named: it is isolated, and a request has interrupted it since the last retry
  */
 struct pmucnt_cpu {
 	raw_spinlock_t lock;

@@ -3,6 +3,7 @@
  * Subscriptions that are sent to a netlink socket. They do not pin the module: one ends when it is
  * unsubscribed, when its socket closes, or when the module unloads and tells it so.
  */
+#include <linux/fs.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
@@ -21,6 +22,7 @@
  * @sk: the socket, held so that it is not mistaken for a later one with the same @portid
  * @portid: its address
  * @id: how the subscriber names it; never 0
+ * @answered: the reply to the request has been sent, and samples may follow
  * @record: where the sampler puts a sample before it is encoded
  */
 struct nl_sub {
@@ -29,11 +31,9 @@ struct nl_sub {
 	struct sock *sk;
 	u32 portid;
 	u32 id;
+	bool answered;
 	struct pmucnt_rec_header *record;
 };
-
-/* Makes the reply to a subscription and its start one step, as an unsubscribe sees them. */
-static DEFINE_MUTEX(nl_start_lock);
 
 /* Guards the list. Closing any generic netlink socket takes it, so nothing waits under it. */
 static DEFINE_MUTEX(nl_subs_lock);
@@ -76,10 +76,22 @@ static struct sk_buff *notification_new(size_t size, u8 cmd)
 	return skb;
 }
 
-/* Consumes @skb. A closed socket's port is free for reuse just before we are told of the close. */
+/* A closing socket's port is free for reuse before it is marked dead, but after its file is put. */
+static bool is_open(struct sock *sk)
+{
+	bool open;
+
+	read_lock_bh(&sk->sk_callback_lock);
+	open = sk->sk_socket && file_count(sk->sk_socket->file);
+	read_unlock_bh(&sk->sk_callback_lock);
+
+	return open;
+}
+
+/* Consumes @skb. */
 static bool notification_send(const struct nl_sub *ns, struct sk_buff *skb, int err)
 {
-	if (err || sock_flag(ns->sk, SOCK_DEAD)) {
+	if (err || !is_open(ns->sk)) {
 		nlmsg_free(skb);
 		return false;
 	}
@@ -105,6 +117,12 @@ static bool nl_deliver(struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
 	const struct nl_sub *const ns = container_of(sub, struct nl_sub, sub);
 	const struct pmucnt_rec_header *const rec = ns->record;
 	unsigned int part;
+
+	/* Pairs with nl_sub_start(). A deadline before the reply is not the subscriber's to lose. */
+	if (!smp_load_acquire(&ns->answered)) {
+		sub->lost = 0;
+		return true;
+	}
 
 	pmucnt_sub_fill(sub, stamp, ns->record);
 	if (!has_room(ns, sample_cost(rec->nr_cpus, rec->nr_events)))
@@ -188,38 +206,43 @@ static int put_subscribed(struct sk_buff *skb, const struct nl_sub *ns)
 	return 0;
 }
 
-static int reply_subscribed(const struct nl_sub *ns, struct genl_info *info)
+static struct sk_buff *reply_new(const struct nl_sub *ns, struct genl_info *info)
 {
 	const size_t size = (3 + ns->sub.request.nr_events) * nla_total_size(sizeof(u64));
 	struct sk_buff *const skb = genlmsg_new(size, GFP_KERNEL);
 	void *header;
 
 	if (!skb)
-		return -ENOMEM;
+		return ERR_PTR(-ENOMEM);
 
 	header = genlmsg_put_reply(skb, info, &pmucnt_family, 0, PMUCNT_CMD_SUBSCRIBE);
 	if (!header || put_subscribed(skb, ns)) {
 		nlmsg_free(skb);
-		return -EMSGSIZE;
+		return ERR_PTR(-EMSGSIZE);
 	}
 	genlmsg_end(skb, header);
-	return genlmsg_reply(skb, info);
+	return skb;
 }
 
+/* Whoever has seen the reply can unsubscribe, so replying and listing are one step, and the last. */
 static int nl_sub_start(struct nl_sub *ns, struct genl_info *info)
 {
+	struct sk_buff *const reply = reply_new(ns, info);
 	int err;
 
-	mutex_lock(&nl_start_lock);
-	err = reply_subscribed(ns, info);
+	if (IS_ERR(reply))
+		return PTR_ERR(reply);
+	if (ns->sub.interval_ns)
+		pmucnt_sampler_add(&ns->sub);
+
+	mutex_lock(&nl_subs_lock);
+	err = genlmsg_reply(reply, info);
 	if (!err) {
-		if (ns->sub.interval_ns)
-			pmucnt_sampler_add(&ns->sub);
-		mutex_lock(&nl_subs_lock);
 		list_add_tail(&ns->node, &nl_subs);
-		mutex_unlock(&nl_subs_lock);
+		/* Pairs with nl_deliver(): no sample overtakes the reply. */
+		smp_store_release(&ns->answered, true);
 	}
-	mutex_unlock(&nl_start_lock);
+	mutex_unlock(&nl_subs_lock);
 
 	return err;
 }
@@ -257,7 +280,6 @@ static struct nl_sub *take_sub(const struct sock *sk, u32 id)
 {
 	struct nl_sub *ns, *found = NULL;
 
-	mutex_lock(&nl_start_lock);
 	mutex_lock(&nl_subs_lock);
 	list_for_each_entry(ns, &nl_subs, node) {
 		if (ns->sk == sk && ns->id == id) {
@@ -267,7 +289,6 @@ static struct nl_sub *take_sub(const struct sock *sk, u32 id)
 		}
 	}
 	mutex_unlock(&nl_subs_lock);
-	mutex_unlock(&nl_start_lock);
 
 	return found;
 }

@@ -7,6 +7,9 @@
 #ifdef PROBE_HRTIMER_SETUP
 #include <linux/hrtimer.h>
 #endif
+#ifdef PROBE_SLEEP_FLAGS
+#include <linux/suspend.h>
+#endif
 #ifdef PROBE_VM_FLAGS_CLEAR
 #include <linux/mm.h>
 #endif
@@ -19,6 +22,9 @@ static inline void pmucnt_probe(void)
 #endif
 #ifdef PROBE_HRTIMER_SETUP
 	hrtimer_setup(NULL, NULL, CLOCK_BOOTTIME, HRTIMER_MODE_ABS);
+#endif
+#ifdef PROBE_SLEEP_FLAGS
+	unlock_system_sleep(lock_system_sleep());
 #endif
 #ifdef PROBE_VM_FLAGS_CLEAR
 	vm_flags_clear(NULL, VM_MAYWRITE);

@@ -6,7 +6,7 @@
 
 struct usage {
 	struct list_head node;
-	kuid_t user;
+	u64 account;
 	unsigned int nr_subs;
 	size_t bytes;
 };
@@ -15,20 +15,20 @@ struct usage {
 static DEFINE_MUTEX(quota_lock);
 static LIST_HEAD(usages);
 
-static struct usage *find_usage(kuid_t user)
+static struct usage *find_usage(u64 account)
 {
 	struct usage *usage;
 
 	list_for_each_entry(usage, &usages, node) {
-		if (uid_eq(usage->user, user))
+		if (usage->account == account)
 			return usage;
 	}
 	return NULL;
 }
 
-static int charge_locked(kuid_t user, size_t bytes, const char **why)
+static int charge_locked(u64 account, size_t bytes, const char **why)
 {
-	struct usage *usage = find_usage(user);
+	struct usage *usage = find_usage(account);
 
 	if (usage && usage->nr_subs == PMUCNT_MAX_USER_SUBS) {
 		*why = "a user may have " __stringify(PMUCNT_MAX_USER_SUBS) " subscriptions";
@@ -43,7 +43,7 @@ static int charge_locked(kuid_t user, size_t bytes, const char **why)
 		usage = kzalloc(sizeof(*usage), GFP_KERNEL);
 		if (!usage)
 			return -ENOMEM;
-		usage->user = user;
+		usage->account = account;
 		list_add(&usage->node, &usages);
 	}
 	usage->nr_subs++;
@@ -51,24 +51,24 @@ static int charge_locked(kuid_t user, size_t bytes, const char **why)
 	return 0;
 }
 
-/* Charges @user for one subscription of @bytes. */
-int pmucnt_quota_charge(kuid_t user, size_t bytes, const char **why)
+/* Charges @account for one subscription of @bytes. */
+int pmucnt_quota_charge(u64 account, size_t bytes, const char **why)
 {
 	int err;
 
 	mutex_lock(&quota_lock);
-	err = charge_locked(user, bytes, why);
+	err = charge_locked(account, bytes, why);
 	mutex_unlock(&quota_lock);
 
 	return err;
 }
 
-void pmucnt_quota_uncharge(kuid_t user, size_t bytes)
+void pmucnt_quota_uncharge(u64 account, size_t bytes)
 {
 	struct usage *usage;
 
 	mutex_lock(&quota_lock);
-	usage = find_usage(user);
+	usage = find_usage(account);
 	usage->bytes -= bytes;
 	if (!--usage->nr_subs) {
 		list_del(&usage->node);
@@ -85,7 +85,7 @@ unsigned int pmucnt_quota_count(const struct pmucnt_reader *reader)
 
 	mutex_lock(&quota_lock);
 	list_for_each_entry(usage, &usages, node) {
-		if (reader->privileged || uid_eq(usage->user, reader->user))
+		if (reader->privileged || usage->account == reader->account)
 			nr += usage->nr_subs;
 	}
 	mutex_unlock(&quota_lock);

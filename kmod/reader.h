@@ -4,7 +4,6 @@
 #define PMUCNT_READER_H
 
 #include <linux/time64.h>
-#include <linux/uidgid.h>
 
 #include "counter.h"
 
@@ -21,11 +20,11 @@ struct file;
 
 /**
  * struct pmucnt_reader - somebody who may read
- * @user: whose limits apply
+ * @account: whose limits apply
  * @privileged: has CAP_PERFMON, rather than only membership of the group
  */
 struct pmucnt_reader {
-	kuid_t user;
+	u64 account;
 	bool privileged;
 };
 
@@ -73,7 +72,7 @@ typedef bool pmucnt_deliver_fn(struct pmucnt_sub *sub, const struct pmucnt_stamp
  * @interval_ns: how often; 0 if it only holds leases
  * @phase_ns: offset of the deadlines
  * @deliver: the front end's
- * @user: who is charged for it
+ * @account: who is charged for it
  * @charge: how many bytes, or 0 if not charged
  * @node: in the sampler's list, once started
  * @tick: number of the next deadline; during @deliver, of this one
@@ -86,7 +85,7 @@ struct pmucnt_sub {
 	u64 interval_ns;
 	u64 phase_ns;
 	pmucnt_deliver_fn *deliver;
-	kuid_t user;
+	u64 account;
 	size_t charge;
 
 	struct list_head node;
@@ -107,8 +106,8 @@ bool pmucnt_access_file(const struct file *file, struct pmucnt_reader *reader);
 bool pmucnt_access_sender(struct pmucnt_reader *reader);
 
 /* quota.c */
-int pmucnt_quota_charge(kuid_t user, size_t bytes, const char **why);
-void pmucnt_quota_uncharge(kuid_t user, size_t bytes);
+int pmucnt_quota_charge(u64 account, size_t bytes, const char **why);
+void pmucnt_quota_uncharge(u64 account, size_t bytes);
 unsigned int pmucnt_quota_count(const struct pmucnt_reader *reader);
 
 /* request.c */

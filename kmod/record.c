@@ -195,8 +195,6 @@ void pmucnt_record_fresh(const struct pmucnt_request *req, struct cpumask *scrat
 {
 	struct pmucnt_stamp stamp;
 
-	if (unlikely(READ_ONCE(pmucnt_starved)))
-		pmucnt_claim_retry();
 	pmucnt_claim_wait();
 
 	pmucnt_stamp_now(&stamp);

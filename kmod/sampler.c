@@ -20,7 +20,8 @@
 /**
  * struct sampler - serves subscriptions
  * @lock: guards the fields down to @sub_cpus, each subscription's tick and lost, and arming @timer
- * @subs: the subscriptions
+ * @subs: the subscriptions, but for those in @due
+ * @due: those that this round has yet to serve
  * @rest_until_ns: no round starts before this
  * @round_cpus: the CPUs that this round interrupts
  * @sub_cpus: those of one subscription
@@ -29,8 +30,9 @@
  * @woken: there may be work for it
  */
 struct sampler {
-	struct mutex lock; /* Held for a whole round. */
+	struct mutex lock; /* Held while a subscription is served. */
 	struct list_head subs;
+	struct list_head due;
 	u64 rest_until_ns;
 	struct cpumask round_cpus;
 	struct cpumask sub_cpus;
@@ -81,26 +83,35 @@ static void serve(struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
 	sub->tick++;
 }
 
+/*
+ * Drops the lock between two subscriptions. A member can make a round long, and whoever waits to
+ * add or remove one may hold a lock that all of generic netlink needs.
+ */
 static void run_round(struct sampler *sampler, const struct pmucnt_stamp *stamp)
 {
-	struct pmucnt_sub *sub;
+	struct pmucnt_sub *sub, *next;
 	u64 end;
 
 	cpumask_clear(&sampler->round_cpus);
-	list_for_each_entry(sub, &sampler->subs, node) {
+	list_for_each_entry_safe(sub, next, &sampler->subs, node) {
 		if (deadline(sub) <= stamp->time_ns) {
 			pmucnt_record_choose_cpus(&sub->request, stamp, &sampler->sub_cpus);
 			cpumask_or(&sampler->round_cpus, &sampler->round_cpus, &sampler->sub_cpus);
+			list_move_tail(&sub->node, &sampler->due);
 		}
 	}
 	pmucnt_record_sample(&sampler->round_cpus);
 
-	list_for_each_entry(sub, &sampler->subs, node) {
-		if (deadline(sub) <= stamp->time_ns) {
-			serve(sub, stamp);
-			cond_resched();
-		}
+	while (!list_empty(&sampler->due) && !freezing(current)) {
+		sub = list_first_entry(&sampler->due, struct pmucnt_sub, node);
+		list_move_tail(&sub->node, &sampler->subs);
+		serve(sub, stamp);
+
+		mutex_unlock(&sampler->lock);
+		cond_resched();
+		mutex_lock(&sampler->lock);
 	}
+	list_splice_init(&sampler->due, &sampler->subs);
 
 	/*
 	 * Rest for as long as the round took, so that no set of subscriptions gets more than half a
@@ -119,6 +130,8 @@ static void run_and_arm(struct sampler *sampler)
 	pmucnt_stamp_now(&stamp);
 	if (stamp.time_ns >= sampler->rest_until_ns)
 		run_round(sampler, &stamp);
+	if (list_empty(&sampler->subs))
+		return;
 
 	list_for_each_entry(sub, &sampler->subs, node)
 		next = min(next, deadline(sub));
@@ -183,6 +196,7 @@ static int __init sampler_start(struct sampler *sampler, const char *name)
 {
 	mutex_init(&sampler->lock);
 	INIT_LIST_HEAD(&sampler->subs);
+	INIT_LIST_HEAD(&sampler->due);
 	hrtimer_setup(&sampler->timer, pmucnt_sampler_wake, CLOCK_BOOTTIME,
 		      HRTIMER_MODE_ABS_PINNED_HARD);
 	sampler->task = kthread_run(sampler_thread, sampler, "%s", name);

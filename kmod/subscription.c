@@ -9,7 +9,7 @@
 int pmucnt_sub_init(struct pmucnt_sub *sub, const struct pmucnt_reader *reader,
 		    pmucnt_deliver_fn *deliver)
 {
-	*sub = (struct pmucnt_sub){ .deliver = deliver, .user = reader->user };
+	*sub = (struct pmucnt_sub){ .deliver = deliver, .account = reader->account };
 	INIT_LIST_HEAD(&sub->node);
 
 	return pmucnt_request_init(&sub->request, reader);
@@ -44,13 +44,13 @@ int pmucnt_sub_acquire(struct pmucnt_sub *sub, size_t bytes, const char **why)
 	unsigned int i;
 	int err;
 
-	err = pmucnt_quota_charge(sub->user, charge, why);
+	err = pmucnt_quota_charge(sub->account, charge, why);
 	if (err)
 		return err;
 
 	err = req->flags & PMUCNT_REQ_NO_WAKE ? pmucnt_idle_get() : 0;
 	if (err) {
-		pmucnt_quota_uncharge(sub->user, charge);
+		pmucnt_quota_uncharge(sub->account, charge);
 		return err;
 	}
 
@@ -75,7 +75,7 @@ void pmucnt_sub_destroy(struct pmucnt_sub *sub)
 			pmucnt_event_unlease(req->events[i], pmucnt_request_lease_cpus(req));
 		if (req->flags & PMUCNT_REQ_NO_WAKE)
 			pmucnt_idle_put();
-		pmucnt_quota_uncharge(sub->user, sub->charge);
+		pmucnt_quota_uncharge(sub->account, sub->charge);
 	}
 
 	pmucnt_request_destroy(req);

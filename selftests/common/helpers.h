@@ -66,11 +66,14 @@ int test_module_unload(const char *name);
 int test_modules_unload(void);
 
 /* The parameters of pmucnt_sim. */
+#define TEST_SIM_HOLD_CREATION 1
+#define TEST_SIM_HOLD_SUSPEND 2
 long test_sim_get(const char *param);
 int test_sim_set(const char *param, long value);
 /* Its default rates, in counts a microsecond. */
 unsigned int test_sim_cycles(unsigned int cpu);
 unsigned int test_sim_instructions(unsigned int cpu);
+unsigned int test_sim_branches(unsigned int cpu);
 
 /* The number of present CPUs. */
 unsigned int test_nr_cpus(void);

@@ -118,3 +118,8 @@ unsigned int test_sim_instructions(unsigned int cpu)
 {
 	return 500 * (cpu % 4 + 1) * (cpu % 4 + 1);
 }
+
+unsigned int test_sim_branches(unsigned int cpu)
+{
+	return 100 * (cpu % 4 + 1);
+}

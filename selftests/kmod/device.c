@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
 #include "reader.h"
@@ -116,4 +117,11 @@ int device_subscribe(int fd, unsigned long cmd, const struct want *want,
 		arg->wakeup_records = want->wakeup_records;
 	}
 	return device_ioctl(fd, cmd, arg);
+}
+
+bool device_text_has(const char *part)
+{
+	char text[16384];
+
+	return test_read_file(DEVICE_PATH, text, sizeof(text)) > 0 && strstr(text, part);
 }

@@ -64,6 +64,8 @@ int machine_reset(void)
 		for (unsigned int cpu = 1; cpu < nr_cpus; cpu++)
 			test_cpu_set_online(cpu, true);
 	}
+	if (test_may_disrupt() && machine_is_simulated())
+		test_sim_set("hold", 0);
 	return test_modules_unload();
 }
 

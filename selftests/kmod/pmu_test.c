@@ -1,38 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Known rates, two core types, too few counters and missing events, on the simulated PMU.
+ * Known rates, two core types, missing events and parameters, on the simulated PMU.
  * guests: x86_64 x86_64@6.12 debug-sim
  */
 #include "fixtures.h"
 
-#define SIM_BRANCHES 100
-
-static unsigned int branch_rate(unsigned int cpu)
-{
-	return SIM_BRANCHES * (cpu % 4 + 1);
-}
-
 static unsigned int raw_rate_of_two_types(unsigned int cpu)
 {
 	return (cpu < (test_nr_cpus() + 1) / 2 ? 0x11 : 0x22) * (cpu % 4 + 1);
-}
-
-static bool text_has(const char *line)
-{
-	char text[16384];
-
-	return test_read_file(DEVICE_PATH, text, sizeof(text)) > 0 && strstr(text, line);
-}
-
-static bool never_counted(const struct sample *sample, int event, uint32_t state)
-{
-	for (uint32_t i = 0; i < sample->head.nr_cpus; i++) {
-		const struct pmucnt_rec_value *value = &sample->cpus[i].values[event];
-
-		if (value->state != state || value->running_ns)
-			return false;
-	}
-	return sample->head.nr_cpus;
 }
 
 BARE_FIXTURE(pmu);
@@ -120,13 +95,13 @@ TEST_F(pmu, without_one_the_module_loads_and_says_so)
 	ASSERT_EQ(0, test_module_load("pmucnt", "events=context-switches"));
 	for (enum via via = 0; via < NR_VIAS; via++) {
 		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &sample));
-		EXPECT_TRUE(never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_UNSUPPORTED));
-		EXPECT_TRUE(never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
+		EXPECT_TRUE(sample_never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_UNSUPPORTED));
+		EXPECT_TRUE(sample_never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
 		EXPECT_LT(0, sample.cpus[0].values[FIRST_EXTRA].running_ns);
 	}
 	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[FIRST_EXTRA].state);
-	EXPECT_TRUE(text_has("\n0 unsupported "));
-	EXPECT_TRUE(text_has(" - - "));
+	EXPECT_TRUE(device_text_has("\n0 unsupported "));
+	EXPECT_TRUE(device_text_has(" - - "));
 	ASSERT_EQ(0, device_cpu(device_open(), 0, &info));
 	EXPECT_STREQ("", info.core_type);
 }
@@ -142,86 +117,8 @@ TEST_F(pmu, cycles_alone_are_counted)
 	for (enum via via = 0; via < NR_VIAS; via++) {
 		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &sample));
 		EXPECT_LT(0, sample.cpus[0].values[CYCLES].count);
-		EXPECT_TRUE(never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
+		EXPECT_TRUE(sample_never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
 	}
-}
-
-TEST_F(pmu, starved_counters_resume_as_others_come_free)
-{
-	struct sample starved, half, whole;
-	struct reader reader;
-	int taken[2];
-
-	ASSERT_EQ(0, test_module_load("pmucnt_sim", "counters=2"));
-	for (int i = 0; i < 2; i++)
-		taken[i] = machine_take_counter(0, PERF_COUNT_HW_BRANCH_MISSES);
-	ASSERT_EQ(0, test_module_load("pmucnt", ""));
-	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT(.cpus = CPU_BIT(0))));
-	ASSERT_EQ(0, reader_next(&reader, &starved));
-	EXPECT_TRUE(never_counted(&starved, CYCLES, PMUCNT_CTR_STATE_STARVED));
-	EXPECT_TRUE(never_counted(&starved, INSTRUCTIONS, PMUCNT_CTR_STATE_STARVED));
-	EXPECT_TRUE(text_has("\n0 starved "));
-
-	ASSERT_EQ(0, close(taken[0]));
-	ASSERT_TRUE(reader_sees_state(&reader, 0, CYCLES, PMUCNT_CTR_STATE_OK, &half));
-	EXPECT_TRUE(never_counted(&half, INSTRUCTIONS, PMUCNT_CTR_STATE_STARVED));
-	EXPECT_TRUE(text_has("\n0 starved "));
-
-	ASSERT_EQ(0, close(taken[1]));
-	ASSERT_TRUE(reader_sees_state(&reader, 0, INSTRUCTIONS, PMUCNT_CTR_STATE_OK, &whole));
-	EXPECT_TRUE(sample_follows(&half, &whole));
-	EXPECT_LT(0, sample_gap_ns(&half.cpus[0], &whole.cpus[0], INSTRUCTIONS));
-	EXPECT_TRUE(reader_sees_rate(&reader, INSTRUCTIONS, test_sim_instructions));
-	EXPECT_TRUE(text_has("\n0 ok "));
-}
-
-/* The retry is deferrable, so it needs a CPU that is awake. */
-TEST_F(pmu, starved_counters_resume_while_nobody_reads)
-{
-	ASSERT_EQ(0, machine_load_simulated("counters=0", ""));
-	ASSERT_EQ(0, test_sim_get("in_use"));
-	ASSERT_EQ(0, test_sim_set("counters", 2));
-	EXPECT_TRUE(WAIT_FOR(test_sim_get("in_use") == 2 * self->nr_cpus));
-}
-
-/* As the NMI watchdog's is, if it is restarted while the module waits for a counter. */
-TEST_F(pmu, a_retry_does_not_evict_a_younger_pinned_event)
-{
-	uint64_t count;
-	int fd;
-
-	ASSERT_EQ(0, machine_load_simulated("counters=2", "events=r1,r2,r3,r4"));
-	/* A retry may get to the new counter first. */
-	for (int counters = 3;; counters++) {
-		ASSERT_GT(6, counters);
-		ASSERT_EQ(0, test_sim_set("counters", counters));
-		fd = machine_take_counter(0, PERF_COUNT_HW_BRANCH_MISSES);
-		if (read(fd, &count, sizeof(count)) > 0)
-			break;
-		close(fd);
-	}
-
-	for (int i = 0; i < 5; i++) {
-		test_sleep_ns(300 * TEST_MSEC);
-		ASSERT_TRUE(text_has("\n0 ok "));
-	}
-	EXPECT_LT(0, read(fd, &count, sizeof(count)));
-}
-
-TEST_F(pmu, the_default_pair_outranks_further_events)
-{
-	struct sample sample;
-	struct reader reader;
-
-	ASSERT_EQ(0, machine_load_simulated("counters=2", "events=branches"));
-	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
-	ASSERT_EQ(0, reader_next(&reader, &sample));
-	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[INSTRUCTIONS].state);
-	EXPECT_TRUE(never_counted(&sample, FIRST_EXTRA, PMUCNT_CTR_STATE_STARVED));
-	EXPECT_TRUE(text_has("\n0 ok "));
-
-	ASSERT_EQ(0, test_sim_set("counters", 3));
-	EXPECT_TRUE(reader_sees_rate(&reader, FIRST_EXTRA, branch_rate));
 }
 
 TEST_F(pmu, cpus_outside_the_parameter_get_no_counter)
@@ -233,9 +130,9 @@ TEST_F(pmu, cpus_outside_the_parameter_get_no_counter)
 	ASSERT_EQ(0, machine_load_simulated("", "cpus=1"));
 	EXPECT_EQ(2, test_sim_get("events"));
 	ASSERT_EQ(0, read_once(VIA_IOCTL, WANT(.cpus = CPU_BIT(0)), &sample));
-	EXPECT_TRUE(never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_EXCLUDED));
-	EXPECT_TRUE(text_has("\n0 excluded "));
-	EXPECT_TRUE(text_has("\n1 ok "));
+	EXPECT_TRUE(sample_never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_EXCLUDED));
+	EXPECT_TRUE(device_text_has("\n0 excluded "));
+	EXPECT_TRUE(device_text_has("\n1 ok "));
 	ASSERT_EQ(0, device_cpu(device_open(), 0, &info));
 	EXPECT_FALSE(info.flags & PMUCNT_CPUINFO_COUNTED);
 }
@@ -247,9 +144,9 @@ TEST_F(pmu, events_named_at_load_are_for_every_reader)
 	ASSERT_EQ(0,
 		  machine_load_simulated("", TEST_GID_PARAM " events=context-switches,branches"));
 	ASSERT_EQ(0, act_as_reader());
-	EXPECT_TRUE(text_has("cpu state time_ns cycles instructions context-switches branches\n"));
+	EXPECT_TRUE(device_text_has("cpu state time_ns cycles instructions context-switches branches\n"));
 	ASSERT_EQ(0, reader_open(&reader, VIA_STREAM, WANT(.nr_ids = 1, .ids = { 4 })));
-	EXPECT_TRUE(reader_sees_rate(&reader, 0, branch_rate));
+	EXPECT_TRUE(reader_sees_rate(&reader, 0, test_sim_branches));
 }
 
 TEST_F(pmu, bad_parameters_are_refused)

@@ -15,6 +15,7 @@
 #define CPU_BIT(cpu) (1ULL << (cpu))
 
 int device_open(void);
+bool device_text_has(const char *part);
 int device_ioctl(int fd, unsigned long cmd, void *arg);
 int device_info(int fd, struct pmucnt_ioc_info *info);
 int device_cpu(int fd, uint32_t cpu, struct pmucnt_ioc_cpu *out);

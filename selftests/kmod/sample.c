@@ -283,3 +283,14 @@ double sample_rate(const struct sample_cpu *before, const struct sample_cpu *aft
 	return (double)(new->count - old->count) * TEST_USEC /
 	       (double)(new->running_ns - old->running_ns);
 }
+
+bool sample_never_counted(const struct sample *sample, int event, uint32_t state)
+{
+	for (uint32_t i = 0; i < sample->head.nr_cpus; i++) {
+		const struct pmucnt_rec_value *value = &sample->cpus[i].values[event];
+
+		if (value->state != state || value->running_ns)
+			return false;
+	}
+	return sample->head.nr_cpus;
+}

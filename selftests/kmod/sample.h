@@ -50,6 +50,9 @@ bool sample_agrees(const struct sample *one, const struct sample *other);
 /* Every value is being counted, and was throughout. */
 bool sample_continues(const struct sample *before, const struct sample *after);
 
+/* Whether every CPU has @state for @event, and has never counted it. */
+bool sample_never_counted(const struct sample *sample, int event, uint32_t state);
+
 /* The time between two samples of a CPU in which an event was not counted. */
 uint64_t sample_gap_ns(const struct sample_cpu *before, const struct sample_cpu *after, int event);
 /* Counts a microsecond of running time. */

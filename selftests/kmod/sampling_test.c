@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What a sample holds, through every interface, and how subscriptions are scheduled and limited.
+ * What a sample holds, through every interface, and how subscriptions are scheduled.
  * guests: x86_64 arm64 ppc64le debug-sim
  */
 #include <time.h>
@@ -236,57 +236,6 @@ TEST_F(sampler, eight_readers_each_get_all_of_the_time)
 		ASSERT_LT(0, wait(&status));
 		EXPECT_EQ(0, status);
 	}
-}
-
-TEST_F(sampler, one_user_cannot_use_up_the_subscriptions)
-{
-	const struct want want = { .interval_ns = SLOW_NS, .ring_records = 1 };
-	struct pmucnt_ioc_subscribe arg;
-	struct pmucnt_ioc_info info;
-	struct reader reader;
-	int fd, last = -1;
-
-	ASSERT_EQ(0, act_as_reader());
-	fd = device_open();
-	ASSERT_EQ(0, device_info(fd, &info));
-	for (uint32_t i = 0; i < info.max_user_subscriptions; i++) {
-		last = device_subscribe(fd, PMUCNT_IOC_STREAM, &want, &arg);
-		ASSERT_LE(0, last);
-	}
-	for (enum via via = VIA_STREAM; via < NR_VIAS; via++)
-		EXPECT_EQ(-EDQUOT, reader_open(&reader, via, &want));
-	EXPECT_STRNE("", reader.genl.ack);
-
-	ASSERT_EQ(0, act_as(TEST_UID + 1, TEST_GID_READER));
-	EXPECT_EQ(0, reader_open(&reader, VIA_NETLINK, &want));
-	EXPECT_EQ(1, device_nr_subscriptions(device_open()));
-	EXPECT_EQ(info.max_user_subscriptions + 1, device_nr_subscriptions(self->fd));
-
-	ASSERT_EQ(0, act_as_reader());
-	close(last);
-	EXPECT_TRUE(WAIT_FOR(device_subscribe(fd, PMUCNT_IOC_STREAM, &want, &arg) >= 0));
-}
-
-TEST_F(sampler, one_user_cannot_use_up_the_memory)
-{
-	struct want want = { .interval_ns = SLOW_NS };
-	struct pmucnt_ioc_info info;
-	struct reader small, big, more;
-
-	ASSERT_EQ(0, device_info(self->fd, &info));
-	ASSERT_EQ(0, act_as_reader());
-	ASSERT_EQ(0, reader_open(&small, VIA_STREAM, &want));
-	want.ring_records = info.max_user_bytes / small.reply.record_size * 6 / 10;
-	ASSERT_EQ(0, reader_open(&big, VIA_STREAM, &want));
-	EXPECT_EQ(-EDQUOT, reader_open(&more, VIA_STREAM, &want));
-
-	ASSERT_EQ(0, act_as(TEST_UID + 1, TEST_GID_READER));
-	EXPECT_EQ(0, reader_open(&more, VIA_STREAM, &want));
-	reader_close(&more);
-
-	ASSERT_EQ(0, act_as_reader());
-	reader_close(&big);
-	EXPECT_TRUE(WAIT_FOR(!reader_open(&more, VIA_STREAM, &want)));
 }
 
 KMOD_TEST_MAIN

@@ -3,6 +3,7 @@
  * A simulated core PMU, for tests only. Its counters advance at known rates with the monotonic
  * clock. Documentation/simulated-pmu.md has the rates and the parameters.
  */
+#include <linux/delay.h>
 #include <linux/device.h>
 #include <linux/hrtimer.h>
 #include <linux/math64.h>
@@ -23,6 +24,12 @@ enum sim_nonsense {
 	SIM_SANE,
 	SIM_STUCK,
 	SIM_INFLATED,
+};
+
+enum sim_hold {
+	SIM_HOLD_NOTHING,
+	SIM_HOLD_CREATION,
+	SIM_HOLD_SUSPEND,
 };
 
 struct sim_pmu {
@@ -95,11 +102,29 @@ static atomic_t events;
 module_param_cb(events, &sim_atomic_ops, &events, 0444);
 MODULE_PARM_DESC(events, "Events that exist, with or without a counter");
 
+static unsigned int hold;
+module_param(hold, uint, 0644);
+MODULE_PARM_DESC(hold, "1: creating an event waits until this changes; 2: a suspend does");
+
+static atomic_t held;
+module_param_cb(held, &sim_atomic_ops, &held, 0444);
+MODULE_PARM_DESC(held, "Tasks that wait for hold to change");
+
 static struct sim_pmu sim_pmus[2];
 static atomic64_t sim_jump;
 
 /* Only its own CPU touches this, with interrupts off. */
 static DEFINE_PER_CPU(unsigned int, sim_used);
+
+static void sim_wait_while_held(enum sim_hold what)
+{
+	if (READ_ONCE(hold) != what)
+		return;
+	atomic_inc(&held);
+	while (READ_ONCE(hold) == what)
+		msleep(20);
+	atomic_dec(&held);
+}
 
 static bool sim_covers(struct pmu *pmu, int cpu)
 {
@@ -250,6 +275,7 @@ static int sim_event_init(struct perf_event *event)
 		return -ENOENT;
 	if (is_sampling_event(event))
 		return -EOPNOTSUPP;
+	sim_wait_while_held(SIM_HOLD_CREATION);
 	if (atomic_dec_if_positive(&fail_nth) == 0)
 		return -(int)clamp(READ_ONCE(fail_errno), 1U, (unsigned int)MAX_ERRNO);
 
@@ -368,13 +394,15 @@ static int sim_register_pmu(struct sim_pmu *sim, const char *name, int type)
 static int sim_pm_notify(struct notifier_block *block, unsigned long action, void *unused)
 {
 	if (action == PM_SUSPEND_PREPARE)
+		sim_wait_while_held(SIM_HOLD_SUSPEND);
+	else if (action == PM_POST_SUSPEND)
 		atomic64_add(SIM_SUSPEND_JUMP, &sim_jump);
 	return NOTIFY_DONE;
 }
 
 static struct notifier_block sim_pm_block = {
 	.notifier_call = sim_pm_notify,
-	.priority = INT_MIN,
+	.priority = INT_MAX,
 };
 
 static int __init sim_init(void)
