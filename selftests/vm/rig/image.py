@@ -127,6 +127,12 @@ def add_programs(cpio: Cpio, out: Path, tests: list[Path]) -> None:
         cpio.copy(f"/usr/local/{program}", out / program)
 
 
+def add_counts(cpio: Cpio, out: Path) -> None:
+    """Make gcov's files beforehand, or those that root made would be closed to other users."""
+    for notes in (out / "obj").rglob("*.gcno"):
+        cpio.add(f"/out{notes.with_suffix('.gcda')}", stat.S_IFREG | 0o666)
+
+
 def job(guest: Guest, settings: dict[str, str], environment: dict[str, str]) -> str:
     lines = [f"{name}={shlex.quote(value)}" for name, value in settings.items()]
     lines += [f"export {name}={shlex.quote(value)}" for name, value in environment.items()]
@@ -145,6 +151,8 @@ def write(file: BinaryIO, guest: Guest, kernel: Kernel, tests: list[Path],
     add_skeleton(cpio)
     add_modules(cpio, kernel, modules)
     add_programs(cpio, programs, tests)
+    if guest.coverage:
+        add_counts(cpio, programs)
     if any(name.startswith("python3") for name in guest.extras):
         environment = environment | {"KERNEL_TOOLS": "/usr/src/kernel-tools"}
         cpio.tree(environment["KERNEL_TOOLS"], assets.kernel_tools())

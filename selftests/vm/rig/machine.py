@@ -181,7 +181,7 @@ class Machine:
         if guest.tty:
             self.environment["TERM"] = "xterm-256color"
         if guest.coverage:
-            self.environment |= {"GCOV_PREFIX": "/out", "GCOV_ERROR_FILE": "/dev/null"}
+            self.environment["GCOV_PREFIX"] = "/out"
         image.write(file, guest, kernel, self.tests, settings, self.environment)
 
     def run(self, timeout: float | None) -> int:

@@ -6,13 +6,15 @@ import json
 import shutil
 from pathlib import Path
 
-from .. import ktap
+from .. import kernels, ktap
 from ..base import BUILD, ROOT, run
 from . import test
 
 OUT = BUILD / "coverage"
 DATA = OUT / "data"
 AREAS = ("kmod", "lib", "cli")
+# Only the debug kernel can count the module's lines, so it takes these guests' tests of the module.
+TWINS = {"x86_64": "debug-sim", "arm64": "debug", "arm64-isolated": "debug-isolated"}
 
 Counts = dict[Path, collections.Counter[int]]
 
@@ -20,7 +22,7 @@ Counts = dict[Path, collections.Counter[int]]
 def add(counts: Counts, data: Path) -> None:
     """Add one file, which lies at DATA/BOOT/ followed by the path of its object."""
     notes = Path("/", *data.relative_to(DATA).parts[1:]).with_suffix(".gcno")
-    if not notes.exists():
+    if not notes.exists() or not data.stat().st_size:
         return
     data.with_suffix(".gcno").symlink_to(notes)
     for unit in map(json.loads, run("gcov", "--json-format", "--stdout", data).splitlines()):
@@ -38,16 +40,21 @@ def summary(name: object, files: list[collections.Counter[int]]) -> str:
     return f"{str(name):40} {hit:6} of {total:6} lines" + (f" {hit / total:7.1%}" if total else "")
 
 
+def make_plan() -> test.Plan:
+    """The guests' tests, without those that only repeat them on another kernel."""
+    plan = {place: tests for place, tests in test.make_plan().items()
+            if place.partition("@")[2] in (kernels.DEFAULT, "debug")}
+    for guest, twin in TWINS.items():
+        for one in plan.get(f"{guest}@{kernels.DEFAULT}", []):
+            if one.name.startswith("kmod/") and one not in plan.setdefault(f"{twin}@debug", []):
+                plan[f"{twin}@debug"].append(one)
+    return plan
+
+
 def main(argv: list[str]) -> int:
-    plan = {place: tests for place, tests in test.make_plan().items() if "@" in place}
-    # Only the debug kernel can count the module's lines, so it takes the plain guests' tests too.
-    for place, tests in list(plan.items()):
-        twin = {"x86_64": "debug-sim@debug", "arm64": "debug@debug"}.get(place.partition("@")[0])
-        if twin:
-            plan[twin] = list(dict.fromkeys(plan.get(twin, []) + tests))
     shutil.rmtree(DATA, ignore_errors=True)
     report = ktap.Report()
-    test.execute(plan, report, ["--coverage", "--out", str(DATA)])
+    test.execute(make_plan(), report, ["--coverage", "--out", str(DATA)])
 
     counts: Counts = collections.defaultdict(collections.Counter)
     for data in DATA.rglob("*.gcda"):
