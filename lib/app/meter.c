@@ -30,6 +30,13 @@ static void map_page(struct app_meter *meter)
 	meter->unused_bits = (64U - page->pmc_width) % 64;
 }
 
+static uint64_t event_id(int fd)
+{
+	uint64_t id = 0;
+
+	return ioctl(fd, PERF_EVENT_IOC_ID, &id) ? 0 : id;
+}
+
 static int open_event(struct app_meter *meter, const struct pmucnt_instrument *instrument)
 {
 	const struct pmucnt_event *event = pmucnt_event_list_get(instrument->event, 0);
@@ -49,6 +56,7 @@ static int open_event(struct app_meter *meter, const struct pmucnt_instrument *i
 
 		if (fd < 0)
 			return fd;
+		meter->ids[meter->nr_fds] = event_id(fd);
 		meter->fds[meter->nr_fds++] = fd;
 	}
 	if (user_read)
@@ -97,8 +105,11 @@ void pmucnt__meter_close(struct app_meter *meter)
 	if (meter->page)
 		munmap((void *)meter->page, page_size());
 	meter->page = NULL;
-	while (meter->nr_fds)
-		close(meter->fds[--meter->nr_fds]);
+	/* The application may have closed a descriptor, and the number may now be another file's. */
+	for (unsigned int i = 0; i < meter->nr_fds; i++)
+		if (event_id(meter->fds[i]) == meter->ids[i])
+			close(meter->fds[i]);
+	meter->nr_fds = 0;
 }
 
 /* An event that found no free counter reads as end of file, until it is enabled again. */

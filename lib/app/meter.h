@@ -24,6 +24,7 @@ struct app_meter {
 	enum app_source source;
 	unsigned int nr_fds;
 	int fds[PMUCNT_CORE_TYPES_MAX];
+	uint64_t ids[PMUCNT_CORE_TYPES_MAX]; /* perf's, by which to know the descriptors again */
 };
 
 /* Under the lock. A meter that did not open is left closed, and its metric says why. */

@@ -18,6 +18,8 @@ static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static int saved_cancel_state;
 static struct legacy *legacy;
 static int init_error;
+/* Under the lock. */
+static bool ready;
 
 /* Descriptors are opened and closed under the lock, and cancellation there would keep it held. */
 void pmucnt__app_lock(void)
@@ -59,6 +61,8 @@ static void before_fork(void)
 	double *bounds;
 
 	pmucnt__app_lock();
+	if (!ready)
+		return;
 	legacy = malloc(sizeof(*legacy) + pmucnt__nr_items * sizeof(struct app_entry) +
 			count_bounds() * sizeof(*bounds));
 	if (!legacy)
@@ -102,6 +106,10 @@ static void after_fork_in_child(void)
 {
 	const int saved_errno = errno;
 
+	if (!ready) {
+		after_fork();
+		return;
+	}
 	pmucnt__map_renew();
 	if (legacy)
 		restore_registry();
@@ -113,18 +121,31 @@ static void after_fork_in_child(void)
 	errno = saved_errno;
 }
 
+/*
+ * Handlers that are registered first prepare last. Ours must follow the application's, whose locks
+ * may be held around our calls, and precede those of an allocator, which sets up on first use.
+ */
+static __attribute__((constructor(101))) void register_fork_handlers(void)
+{
+	void *volatile first_use = malloc(1);
+
+	free(first_use);
+	if (pthread_atfork(before_fork, after_fork, after_fork_in_child))
+		init_error = -ENOMEM;
+}
+
 static void init_once(void)
 {
 	const char *share = secure_getenv("PMUCNT_SHARE");
 	const int saved_errno = errno;
 
 	pmucnt__app_lock();
-	if (pmucnt__registry_create() || pmucnt__threads_create() ||
-	    pmucnt__map_create(!share || strcmp(share, "0") != 0))
+	/* A child that was forked in the midst of this runs it again. */
+	if (!ready && (pmucnt__registry_create() || pmucnt__threads_create() ||
+		       pmucnt__map_create(!share || strcmp(share, "0") != 0)))
 		init_error = -ENOMEM;
+	ready = !init_error;
 	pmucnt__app_unlock();
-	if (!init_error && pthread_atfork(before_fork, after_fork, after_fork_in_child))
-		init_error = -ENOMEM;
 	if (!init_error)
 		pmucnt__environment_apply();
 	errno = saved_errno;

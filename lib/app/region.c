@@ -65,12 +65,15 @@ static uint64_t measure_cost(const struct app_meter *meter)
 	return busy > idle ? (busy - idle) / COST_PAIRS : 0;
 }
 
-static void measure_costs(const struct app_thread *thread)
+/* Return false if the selection changed meanwhile, which sends each begin down its slow path. */
+static bool measure_costs(const struct app_thread *thread)
 {
 	for (unsigned int i = 0; i < thread->nr_meters; i++) {
 		struct app_metric *metric = &pmucnt__map.metrics[thread->meters[i].index];
 		const uint64_t cost = measure_cost(&thread->meters[i]);
 
+		if (thread->generation != load_relaxed(&pmucnt__selection.generation))
+			return false;
 		if (cost == METER_NO_READING)
 			continue;
 		pmucnt__app_lock();
@@ -78,6 +81,7 @@ static void measure_costs(const struct app_thread *thread)
 		metric->flags |= APP_METRIC_HAS_COST;
 		pmucnt__app_unlock();
 	}
+	return true;
 }
 
 static void open_meters(struct app_thread *thread, uint32_t metered)
@@ -101,22 +105,24 @@ static void take_up_selection(struct app_thread *thread)
 	/* The first thread to open a set of meters measures their cost for all. */
 	static uint32_t measured;
 	struct app_selection selection;
-	bool measure = false;
+	bool measure;
 
 	pmucnt__app_lock();
 	selection = pmucnt__selection;
-	if (thread->metered != selection.metered) {
+	if (thread->metered != selection.metered)
 		open_meters(thread, selection.metered);
-		measure = measured != selection.metered;
-		measured = selection.metered;
-	}
+	measure = measured != selection.metered;
+	measured = selection.metered;
 	pmucnt__app_unlock();
 
 	thread->generation = selection.generation;
 	thread->custom = 0;
 	thread->traced = false;
-	if (measure)
-		measure_costs(thread);
+	if (measure && !measure_costs(thread)) {
+		pmucnt__app_lock();
+		measured = 0;
+		pmucnt__app_unlock();
+	}
 	thread->custom = selection.custom;
 	thread->traced = selection.traced & selection.metered;
 }
@@ -144,7 +150,7 @@ static SLOW_PATH int too_deep(void)
 }
 
 /* Give the thread its slots, its meters and a free frame. */
-static SLOW_PATH int prepare(void)
+static SLOW_PATH int prepare(const struct app_item *item)
 {
 	struct app_thread *thread = app_thread();
 	const int saved_errno = errno;
@@ -155,7 +161,8 @@ static SLOW_PATH int prepare(void)
 		thread->excess++;
 		return too_deep();
 	}
-	if (thread->generation != load_relaxed(&pmucnt__selection.generation))
+	/* Hooks and traces must not see the scratch region, so they wait for a real one. */
+	if (item != &scratch && thread->generation != load_relaxed(&pmucnt__selection.generation))
 		take_up_selection(thread);
 	errno = saved_errno;
 	return 0;
@@ -222,7 +229,7 @@ int pmucnt_region_begin(const struct pmucnt_region *region)
 
 	if (unlikely(!thread || thread->depth == thread->nr_frames ||
 		     thread->generation != load_relaxed(&pmucnt__selection.generation))) {
-		const int err = prepare();
+		const int err = prepare(item);
 
 		if (err)
 			return err;

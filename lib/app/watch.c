@@ -14,12 +14,14 @@
 
 #define MEMFD_LINK "/memfd:" APP_MEMFD_NAME " (deleted)"
 #define FILE_SIZE_MAX (4LL << 30)
+/* The thread through which we look may be exiting. */
+#define THREAD_TRIES 3
 
 struct pmucnt_app {
 	struct app_view view;
 	pid_t pid;
-	/* /proc/PID/fd, which stays with the process even if its number is reused. */
-	DIR *fds;
+	/* /proc/PID/task, which stays with the process even if its number is reused. */
+	int tasks;
 	char fd_name[NAME_MAX + 1];
 	struct stat identity;
 };
@@ -44,18 +46,65 @@ static int not_sealed(const struct pmucnt_app *app)
 			   app->pid);
 }
 
-static int find_descriptor(struct pmucnt_app *app)
+static DIR *open_directory(int parent, const char *name)
 {
-	char link[sizeof(MEMFD_LINK)];
+	const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *const directory = fd < 0 ? NULL : fdopendir(fd);
+
+	if (fd >= 0 && !directory)
+		close(fd);
+	return directory;
+}
+
+static const char *next_name(DIR *directory)
+{
 	const struct dirent *entry;
 
-	while ((entry = readdir(app->fds))) {
-		const ssize_t len = readlinkat(dirfd(app->fds), entry->d_name, link, sizeof(link));
+	do {
+		entry = readdir(directory);
+	} while (entry && entry->d_name[0] == '.');
+	return entry ? entry->d_name : NULL;
+}
+
+/* Threads share their descriptors, but one that has exited, even the first, shows none. */
+static DIR *open_descriptors(const struct pmucnt_app *app)
+{
+	DIR *const tasks = open_directory(app->tasks, ".");
+	char path[NAME_MAX + sizeof("/fd")];
+	int err = tasks ? ESRCH : errno;
+	const char *name;
+	DIR *fds = NULL;
+
+	while (tasks && !fds && (name = next_name(tasks))) {
+		snprintf(path, sizeof(path), "%s/fd", name);
+		fds = open_directory(dirfd(tasks), path);
+		if (!fds) {
+			err = errno;
+		} else if (next_name(fds)) {
+			rewinddir(fds);
+		} else {
+			closedir(fds);
+			fds = NULL;
+		}
+	}
+	if (tasks)
+		closedir(tasks);
+	errno = err;
+	return fds;
+}
+
+static int find_descriptor(struct pmucnt_app *app, DIR *fds)
+{
+	char link[sizeof(MEMFD_LINK)];
+	const char *name;
+
+	while ((name = next_name(fds))) {
+		const ssize_t len = readlinkat(dirfd(fds), name, link, sizeof(link));
 
 		if (len < 0 && errno == EACCES)
 			return system_error(app->pid);
 		if (len == sizeof(link) - 1 && !memcmp(link, MEMFD_LINK, len)) {
-			snprintf(app->fd_name, sizeof(app->fd_name), "%s", entry->d_name);
+			snprintf(app->fd_name, sizeof(app->fd_name), "%s", name);
 			return 0;
 		}
 	}
@@ -64,9 +113,9 @@ static int find_descriptor(struct pmucnt_app *app)
 }
 
 /* The name proves nothing, and opening a FIFO or a device has effects: look first. */
-static int open_descriptor(struct pmucnt_app *app)
+static int open_descriptor(struct pmucnt_app *app, DIR *fds)
 {
-	const int handle = openat(dirfd(app->fds), app->fd_name, O_PATH | O_CLOEXEC);
+	const int handle = openat(dirfd(fds), app->fd_name, O_PATH | O_CLOEXEC);
 	struct statfs fs;
 	char path[32];
 	int err = 0;
@@ -108,6 +157,20 @@ static int map_descriptor(struct pmucnt_app *app)
 	return pmucnt__header_read(&app->view, &header);
 }
 
+static int attach(struct pmucnt_app *app)
+{
+	DIR *const fds = app->tasks < 0 ? NULL : open_descriptors(app);
+	int err;
+
+	if (!fds)
+		return system_error(app->pid);
+	err = find_descriptor(app, fds);
+	if (!err)
+		err = open_descriptor(app, fds);
+	closedir(fds);
+	return err ? err : map_descriptor(app);
+}
+
 int pmucnt_app_open(pid_t pid, struct pmucnt_app **result)
 {
 	struct pmucnt_app *app = calloc(1, sizeof(*app));
@@ -118,18 +181,9 @@ int pmucnt_app_open(pid_t pid, struct pmucnt_app **result)
 		return pmucnt_no_memory();
 	app->pid = pid;
 	app->view.fd = -1;
-	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
-	app->fds = opendir(path);
-	if (!app->fds) {
-		err = system_error(pid);
-		free(app);
-		return err;
-	}
-	err = find_descriptor(app);
-	if (!err)
-		err = open_descriptor(app);
-	if (!err)
-		err = map_descriptor(app);
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	app->tasks = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	err = attach(app);
 	if (err) {
 		pmucnt_app_close(app);
 		return err;
@@ -140,10 +194,20 @@ int pmucnt_app_open(pid_t pid, struct pmucnt_app **result)
 
 bool pmucnt_app_running(const struct pmucnt_app *app)
 {
-	struct stat st;
+	for (int try = 0; try < THREAD_TRIES; try++) {
+		DIR *const fds = open_descriptors(app);
+		struct stat st;
+		int err;
 
-	return !fstatat(dirfd(app->fds), app->fd_name, &st, 0) &&
-	       st.st_dev == app->identity.st_dev && st.st_ino == app->identity.st_ino;
+		if (!fds)
+			break;
+		err = fstatat(dirfd(fds), app->fd_name, &st, 0);
+		closedir(fds);
+		if (!err)
+			return st.st_dev == app->identity.st_dev &&
+			       st.st_ino == app->identity.st_ino;
+	}
+	return false;
 }
 
 void pmucnt_app_close(struct pmucnt_app *app)
@@ -154,7 +218,8 @@ void pmucnt_app_close(struct pmucnt_app *app)
 		munmap((void *)app->view.base, app->view.size);
 	if (app->view.fd >= 0)
 		close(app->view.fd);
-	closedir(app->fds);
+	if (app->tasks >= 0)
+		close(app->tasks);
 	free(app);
 }
 

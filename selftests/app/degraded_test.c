@@ -97,6 +97,29 @@ static bool mixed_cores(void)
 							  row_now("little", "cycles").value;
 }
 
+static bool closed_descriptors(void)
+{
+	int fds[8];
+	bool ok;
+
+	call("before");
+	ok = has_state("before", PMUCNT_APP_OK);
+	closefrom(STDERR_FILENO + 1);
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = dup(STDERR_FILENO);
+	pmucnt_instruments_select("wall_clock_timer");
+	call("after");
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		ok &= !close(fds[i]);
+	return ok;
+}
+
+TEST(a_descriptor_that_the_program_has_reused_stays_open)
+{
+	SKIP_UNLESS_DISRUPTIVE();
+	EXPECT_TRUE(passes_in_child("", closed_descriptors));
+}
+
 TEST(an_unsupported_event_is_marked)
 {
 	SKIP_UNLESS_DISRUPTIVE();

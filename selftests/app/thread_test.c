@@ -5,6 +5,7 @@
  */
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 
 #include <kselftest_harness.h>
 
@@ -221,6 +222,64 @@ TEST(fork_beside_a_thread_in_a_callback)
 	pthread_barrier_wait(&barrier);
 	pthread_join(thread, NULL);
 	EXPECT_TRUE(child_succeeded(child));
+}
+
+static struct pmucnt_counter *forks;
+
+static void note_fork(void)
+{
+	pmucnt_counter_set(forks, 7);
+}
+
+TEST(fork_handlers_that_are_older_than_the_first_use_may_count)
+{
+	pid_t child;
+
+	ASSERT_EQ(0, pthread_atfork(note_fork, note_fork, note_fork));
+	forks = new_counter("forks", COUNTER(.kind = PMUCNT_COUNTER_GAUGE));
+	child = fork();
+	if (!child)
+		_exit(row_now("forks", NULL).value != 7);
+	EXPECT_TRUE(child_succeeded(child));
+}
+
+static uint64_t expect_region(const struct pmucnt_region *region, void *wanted)
+{
+	if (region != wanted)
+		abort();
+	return 0;
+}
+
+static const char *next_selection;
+
+/* The library reads its clocks through this, which stands for another thread's change of mind. */
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+	if (clock == CLOCK_THREAD_CPUTIME_ID && next_selection) {
+		pmucnt_instruments_select(next_selection);
+		next_selection = NULL;
+	}
+	return (int)syscall(SYS_clock_gettime, clock, time);
+}
+
+/* A new selection measures its own cost, on a region that is not the application's. */
+TEST(hooks_see_only_real_regions_while_the_selection_changes)
+{
+	struct pmucnt_region *region = new_region("r");
+	struct pmucnt_instrument *hook;
+
+	ASSERT_EQ(0, pmucnt_instrument_register("hook",
+						OPTIONS(pmucnt_instrument_options,
+							.begin = expect_region, .data = region),
+						&hook));
+	ASSERT_EQ(0, pmucnt_instruments_select("hook,cpu_time"));
+	next_selection = "hook,cpu_time,wall_clock_timer";
+	for (int i = 0; i < 2; i++) {
+		ASSERT_EQ(0, pmucnt_region_begin(region));
+		ASSERT_EQ(0, pmucnt_region_end(region));
+	}
+	EXPECT_EQ(NULL, next_selection);
+	EXPECT_EQ(PMUCNT_APP_OK, row_now("r", "cpu_time").state);
 }
 
 TEST_HARNESS_MAIN

@@ -4,10 +4,12 @@
  * guests: any
  */
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <kselftest_harness.h>
 
@@ -103,6 +105,42 @@ TEST(final_counts_outlive_the_process)
 	snapshot = take_snapshot(app);
 	EXPECT_EQ(3, row_in(snapshot, "n", NULL).value);
 	pmucnt_app_snapshot_free(snapshot);
+	pmucnt_app_close(app);
+}
+
+static bool first_thread_is_gone(void)
+{
+	char text[1024];
+
+	return test_read_file("/proc/self/stat", text, sizeof(text)) > 0 && strstr(text, ") Z ");
+}
+
+static void *outlive_the_first(void *unused __attribute__((unused)))
+{
+	if (WAIT_FOR(first_thread_is_gone()))
+		raise(SIGSTOP);
+	_exit(0);
+}
+
+TEST(a_process_outlives_its_first_thread)
+{
+	struct pmucnt_app *app = NULL;
+	pthread_t second;
+	pid_t child;
+	int status;
+
+	child = fork();
+	if (!child) {
+		PMUCNT_COUNT("g", "n", 1);
+		pthread_create(&second, NULL, outlive_the_first, NULL);
+		syscall(SYS_exit, 0);
+	}
+	ASSERT_EQ(child, waitpid(child, &status, WUNTRACED));
+	EXPECT_EQ(0, pmucnt_app_open(child, &app));
+	EXPECT_TRUE(app && pmucnt_app_running(app));
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	EXPECT_FALSE(app && pmucnt_app_running(app));
 	pmucnt_app_close(app);
 }
 
