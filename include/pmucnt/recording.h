@@ -112,6 +112,9 @@ struct pmucnt_recording_options {
  * @options: the files
  * @recording: receives the recording
  *
+ * Files stay open, so that they can be read after a rotation, until a quarter of RLIMIT_NOFILE is in
+ * use. Reading a further one gives -ESTALE if its name has passed to another file.
+ *
  * Return: 0; -EMEDIUMTYPE if a file is not a recording of counts; -EPROTONOSUPPORT if it has
  * another major version; -ENODATA if no file has an intact sample; -EINVAL if the files differ in
  * host or events; or an error of open() or read().

@@ -24,11 +24,39 @@ static int explain(const char *path, int err, const struct pmucnt_file_version *
 			return pmucnt_set_error(err, "%s is a profile, not a recording of counts",
 						path);
 		return pmucnt_set_error(err, "%s is not a pmucnt recording", path);
+	case -ESTALE:
+		return pmucnt_set_error(err, "%s was replaced while it was being read", path);
 	case -ENODATA:
 		return pmucnt_set_error(err, "%s is empty, or cut short within its header", path);
 	default:
 		return pmucnt_set_error(err, "cannot read %s: %s", path, strerror(-err));
 	}
+}
+
+static bool is_same_file(int fd, const struct stat *first)
+{
+	struct stat now;
+
+	return !fstat(fd, &now) && now.st_dev == first->st_dev && now.st_ino == first->st_ino;
+}
+
+/* A recorder may have given the name to its next file since we first looked. */
+static int open_file(const struct rec_file *file)
+{
+	const int fd = open(file->path, O_RDONLY | O_CLOEXEC);
+	char path[32];
+
+	if (!file->status.st_mode || (fd >= 0 && is_same_file(fd, &file->status)))
+		return fd;
+	if (fd >= 0) {
+		close(fd);
+		errno = ESTALE;
+	}
+	if (file->held < 0)
+		return -1;
+	/* Unlike a duplicate, this has an offset of its own. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", file->held);
+	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 static int open_reader(struct rec_reading *reading, struct pmucnt_file_version *version)
@@ -37,7 +65,7 @@ static int open_reader(struct rec_reading *reading, struct pmucnt_file_version *
 	int err;
 
 	if (strcmp(path, "-") != 0)
-		reading->fd = open(path, O_RDONLY | O_CLOEXEC);
+		reading->fd = open_file(reading->file);
 	else
 		reading->fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (reading->fd < 0)

@@ -5,6 +5,8 @@
 #ifndef REC_FILE_H
 #define REC_FILE_H
 
+#include <sys/stat.h>
+
 #include "rec_machine.h"
 #include "rec_samples.h"
 
@@ -17,6 +19,8 @@
  * @order_ns: the wall-clock time at which the earliest file of that instance starts
  * @pipe: if the file cannot be opened again, the reading that looked at its start
  * @used: there was such a reading
+ * @status: of the file that @path named at first; all zero until then
+ * @held: a descriptor that keeps that file within reach when it is rotated or removed, or -1
  */
 struct rec_file {
 	char *path;
@@ -26,6 +30,8 @@ struct rec_file {
 	int64_t order_ns;
 	struct rec_reading *pipe;
 	bool used;
+	struct stat status;
+	int held;
 };
 
 /**

@@ -3,7 +3,9 @@
  * Opening a recording: looking at the start of each file, and putting the files in order.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "rec_file.h"
@@ -68,6 +70,16 @@ static int read_start(struct pmucnt_recording *recording, struct rec_reading *re
 	return 1;
 }
 
+/* Most descriptors are left to the application, however many files there are. */
+static void hold_file(struct rec_file *file, int fd)
+{
+	struct rlimit limit;
+
+	fstat(fd, &file->status);
+	if (!getrlimit(RLIMIT_NOFILE, &limit) && (rlim_t)fd < limit.rlim_cur / 4)
+		file->held = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
 static int probe_file(struct pmucnt_recording *recording, struct rec_file *file)
 {
 	struct rec_reading *reading;
@@ -80,6 +92,8 @@ static int probe_file(struct pmucnt_recording *recording, struct rec_file *file)
 		file->pipe = reading;
 		file->used = true;
 	} else {
+		if (result > 0)
+			hold_file(file, reading->fd);
 		pmucnt_rec_reading_close(reading);
 	}
 	if (!result)
@@ -94,7 +108,7 @@ static int add_files(struct pmucnt_recording *recording,
 		struct rec_file *file = &recording->files[recording->nr_files];
 		int err;
 
-		*file = (struct rec_file){ .path = strdup(options->paths[i]) };
+		*file = (struct rec_file){ .path = strdup(options->paths[i]), .held = -1 };
 		if (!file->path)
 			return rec_fail(-ENOMEM);
 		err = probe_file(recording, file);
@@ -195,6 +209,8 @@ void pmucnt_recording_close(struct pmucnt_recording *recording)
 		return;
 	for (unsigned int i = 0; i < recording->nr_files; i++) {
 		pmucnt_rec_reading_close(recording->files[i].pipe);
+		if (recording->files[i].held >= 0)
+			close(recording->files[i].held);
 		free(recording->files[i].path);
 	}
 	free(recording->files);

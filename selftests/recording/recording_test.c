@@ -6,6 +6,7 @@
  */
 #include <kselftest_harness.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "helpers.h"
 #include "made_up.h"
@@ -305,6 +306,29 @@ TEST_F(files, that_overlap_give_each_sample_once)
 	ASSERT_EQ(0, open_files(self, 2, NULL));
 	EXPECT_EQ(8, count_matches(self));
 	EXPECT_EQ(1, self->warnings.count);
+}
+
+/* The first name is then the recorder's next file, and the second is gone. */
+TEST_F(files, that_rotate_once_they_are_open_are_read_whole)
+{
+	for (int i = 0; i < NR_FILES; i++)
+		made_up_record(&self->machine, self->fds[i], 5, 10);
+	restart_machine(&self->machine, 4, 100);
+	ASSERT_EQ(0, open_files(self, 2, NULL));
+	ASSERT_LE(0, dup2(self->fds[2], self->fds[0]));
+	close(self->fds[1]);
+	EXPECT_EQ(10, count_matches(self));
+	EXPECT_EQ(0, self->warnings.count);
+}
+
+TEST_F(files, that_rotate_when_descriptors_are_short_are_an_error)
+{
+	for (int i = 0; i < 2; i++)
+		made_up_record(&self->machine, self->fds[i], 5, 10);
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 24, 24 }));
+	ASSERT_EQ(0, open_files(self, 1, NULL));
+	ASSERT_LE(0, dup2(self->fds[1], self->fds[0]));
+	EXPECT_EQ(-ESTALE, pmucnt_source_read(self->source, self->read));
 }
 
 TEST_F(files, must_have_the_same_events)
