@@ -62,6 +62,9 @@ int cli_stop_signal(void);
  */
 int cli_wait(int fd, int timeout_ms);
 
+/* As open() for writing with O_CREAT and @flags, of a file that only its owner may read. */
+int cli_open_private(const char *path, int flags);
+
 /* Writing to @name failed with the positive @error: exit, quietly if the pipe was closed. */
 void cli_write_failed(const char *name, int error) CLI_NORETURN;
 /* Flush @stream, and call cli_write_failed() if that or any earlier write failed. */

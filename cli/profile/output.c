@@ -22,8 +22,7 @@ void output_reserve(const char *path, bool force)
 {
 	struct stat st;
 
-	/* Only for its owner: a profile tells what other users ran. */
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	fd = cli_open_private(path, O_EXCL);
 	if (fd >= 0) {
 		unused_path = path;
 		atexit(remove_unused);
@@ -33,7 +32,7 @@ void output_reserve(const char *path, bool force)
 		/* A pipe or a device has nothing to lose. */
 		if (!force && !stat(path, &st) && (S_ISREG(st.st_mode) || S_ISBLK(st.st_mode)))
 			cli_die("%s exists; give --force to overwrite it", path);
-		fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		fd = cli_open_private(path, 0);
 	}
 	if (fd < 0)
 		cli_die("cannot write %s: %s", path, strerror(errno));

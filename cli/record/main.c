@@ -258,8 +258,8 @@ static void start(struct session *session)
 	session->held_since = NEVER;
 	if (options->quiet || options->show || !isatty(STDERR_FILENO))
 		session->progress_at = NEVER;
-	/* A limit on the size of files is then an error like a full disk, and not sudden death. */
-	signal(SIGXFSZ, SIG_IGN);
+	/* A reader that goes away is then an error like a full disk, and not sudden death. */
+	signal(SIGPIPE, SIG_IGN);
 	cli_catch_stop();
 	session->batch = choose_batch(options);
 	session->subscription = cli_source_subscribe(&options->source, session->batch);

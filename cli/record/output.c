@@ -10,9 +10,6 @@
 #include "output.h"
 #include "rotated.h"
 
-/* CPU-wide counts are a side channel, so a recording is as private as perf.data is. */
-#define FILE_MODE 0600
-
 bool output_is_stdout(const struct output *output)
 {
 	return !strcmp(output->path, "-");
@@ -71,8 +68,7 @@ static void check_write(const struct output *output, int err)
 
 static int open_file(const char *path, bool force)
 {
-	const int how = is_stream(path) ? 0 : O_CREAT | (force ? O_TRUNC : O_EXCL);
-	const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | how, FILE_MODE);
+	const int fd = cli_open_private(path, force || is_stream(path) ? O_TRUNC : O_EXCL);
 
 	if (fd < 0)
 		cli_die("cannot create %s: %s", path, strerror(errno));

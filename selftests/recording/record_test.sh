@@ -138,6 +138,27 @@ stop TERM
 check "hotplug, a reload and clock steps are reported as they were shown" same_as_live eventful.rec
 check_eq "the reload is a break" 1 "$(fact breaks eventful.rec)"
 
+pmucnt record -q --format csv -I 50ms --flush 1m -o piped.rec | head -n 12 >/dev/null
+check "samples are saved when the reader of --show goes away" test "$(fact intervals piped.rec)" -ge 1
+
+: >open.rec
+chmod 644 open.rec
+must pmucnt record -q -f -I 50ms --count 1 -o open.rec
+check_eq "an overwritten file becomes private" 600 "$(stat -c %a open.rec)"
+
+if [ -n "${PMUCNT_TEST_GUEST-}" ]; then
+	must mkdir -m 1777 sticky
+	must mkfifo sticky/trap
+	exec 3<>sticky/trap
+	must chown 1001 sticky/trap
+	must sysctl -qw fs.protected_fifos=1
+	run pmucnt record -q -I 50ms --count 1 -o sticky/trap
+	check_match "record refuses a stranger's FIFO" "^1 .*Permission denied" "$status $err"
+	run pmucnt profile -e cpu-clock -o sticky/trap true
+	check_match "and so does profile" "^[1-9].*Permission denied" "$status $err"
+	exec 3<&-
+fi
+
 for bad in "--keep 2" "--rotate 1x" "--rotate 5" "-o - --rotate 1M" "-o - --show" "--flush 0"; do
 	# shellcheck disable=SC2086
 	run pmucnt record $bad --count 1
