@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0-only
-profile_PKGS := libdw libelf
+profile_PKGS := libelf
 profile_EXTRA := y

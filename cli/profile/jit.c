@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "alloc.h"
+#include "cli.h"
 #include "identity.h"
 #include "jit.h"
 #include "perfmap.h"
 #include "procfs.h"
 
 #define UNNAMED_MAX (1 << 20)
+
+/* For all maps together. Reading holds up the rings, so after the first it is rationed. */
+#define MAPS_MEMORY_MAX (1UL << 30)
+#define MAPS_INPUT_MAX (256UL << 20)
+#define MAPS_INPUT_PER_SECOND (4UL << 20)
 
 /* File times come from a coarse clock, and some file systems keep only seconds. */
 #define MTIME_SLACK_NS PROFILE_NSEC_PER_SEC
@@ -26,12 +34,15 @@ struct jit {
 	char file[32];
 };
 
+static struct perfmap_budget budget = { MAPS_INPUT_MAX, MAPS_MEMORY_MAX };
+
 struct jit *jit_new(pid_t pid, uint64_t born_ns)
 {
 	static uint64_t last_id;
 	struct jit *jit = must(calloc(1, sizeof(*jit)));
 	char path[64];
 
+	jit->map.budget = &budget;
 	jit->object.kind = PROFILE_OBJECT_JIT;
 	jit->object.name = "[jit]";
 	jit->object.jit_id = ++last_id;
@@ -60,6 +71,17 @@ static bool belongs(const struct jit *jit, const struct stat *st)
 	       timespec_ns(&st->st_mtim) + MTIME_SLACK_NS >= jit->born_ns;
 }
 
+static void refill_budget(void)
+{
+	static time_t last;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	budget.input = MIN(budget.input + (uint64_t)(now.tv_sec - last) * MAPS_INPUT_PER_SECOND,
+			   MAPS_INPUT_MAX);
+	last = now.tv_sec;
+}
+
 static void refresh(struct jit *jit, bool complete)
 {
 	struct stat st;
@@ -73,6 +95,7 @@ static void refresh(struct jit *jit, bool complete)
 		if (st.st_ino != jit->inode)
 			perfmap_clear(&jit->map);
 		jit->inode = st.st_ino;
+		refill_budget();
 		perfmap_read(&jit->map, file, complete);
 	}
 	fclose(file);
@@ -94,10 +117,16 @@ const char *jit_name(struct jit *jit, uint64_t address, uint64_t round)
 
 void jit_finish(struct jit *jit, jit_name_fn *late, void *data)
 {
+	static bool warned;
+
 	if (!jit)
 		return;
 	if (jit->unnamed.count)
 		refresh(jit, true);
+	if (jit->map.behind && !warned) {
+		cli_warn("%s gives no names: the perf maps are too large together", jit->file);
+		warned = true;
+	}
 	for (uint32_t i = 0; i < jit->unnamed.count; i++) {
 		const uint64_t *address = intern_key(&jit->unnamed, i, NULL);
 		const char *name = perfmap_find(&jit->map, *address);

@@ -7,8 +7,8 @@
 #include "format.h"
 #include "perfmap.h"
 
-/* The profiled process writes the file, so it must not decide how much memory we take. */
-#define PERFMAP_SIZE_MAX (256 << 20)
+/* What a line takes besides its name: the ranges that it makes, and their places in the indexes. */
+#define LINE_COST 192
 
 static bool parse_hex(char **text, uint64_t *value)
 {
@@ -33,16 +33,32 @@ static void parse_line(struct perfmap *map, char *line)
 	length = strlen(line);
 	while (length && isspace((unsigned char)line[length - 1]))
 		length--;
-	if (length)
-		ranges_add(&map->symbols, start, size, 0,
-			   intern_key(&map->names, intern_add(&map->names, line, length, NULL),
-				      NULL));
+	if (!length)
+		return;
+	map->memory += LINE_COST + length;
+	map->budget->memory -= LINE_COST + length;
+	ranges_add(&map->symbols, start, size, 0,
+		   intern_key(&map->names, intern_add(&map->names, line, length, NULL), NULL));
 }
 
 /* Some runtimes append, and others write the whole file anew. */
 static bool resume(const struct perfmap *map, FILE *file)
 {
-	return map->consumed && !fseeko(file, map->consumed - 1, SEEK_SET) && getc(file) == '\n';
+	return map->consumed && !fseeko(file, map->consumed - 1, SEEK_SET) &&
+	       getc(file) == map->last;
+}
+
+/* No text has a NUL, and a hole in a sparse file is nothing else. */
+static int next_byte(struct perfmap *map, FILE *file)
+{
+	const int c = getc_unlocked(file) ?: EOF;
+
+	map->behind = c != EOF &&
+		      (!map->budget->input || map->budget->memory < LINE_COST + PROFILE_STRING_MAX);
+	if (c == EOF || map->behind)
+		return EOF;
+	map->budget->input--;
+	return c;
 }
 
 void perfmap_read(struct perfmap *map, FILE *file, bool complete)
@@ -55,28 +71,27 @@ void perfmap_read(struct perfmap *map, FILE *file, bool complete)
 		perfmap_clear(map);
 		rewind(file);
 	}
-	for (off_t at = map->consumed; at < PERFMAP_SIZE_MAX; at++) {
-		c = getc_unlocked(file);
-		if (c == EOF)
-			break;
-		if (c != '\n') {
-			if (length < sizeof(line) - 1)
-				line[length++] = (char)c;
+	for (off_t at = map->consumed; (c = next_byte(map, file)) != EOF; at++) {
+		const bool skipping = map->consumed && map->last != '\n';
+
+		if (!skipping && c != '\n' && length < sizeof(line) - 1) {
+			line[length++] = (char)c;
 			continue;
 		}
 		line[length] = '\0';
 		parse_line(map, line);
 		length = 0;
 		map->consumed = at + 1;
+		map->last = c;
 	}
 	line[length] = '\0';
-	if (complete)
+	if (complete && !map->behind)
 		parse_line(map, line);
 }
 
 const char *perfmap_find(const struct perfmap *map, uint64_t address)
 {
-	const struct range *range = ranges_find(&map->symbols, address);
+	const struct range *range = map->behind ? NULL : ranges_find(&map->symbols, address);
 
 	return range ? range->data : NULL;
 }
@@ -85,5 +100,7 @@ void perfmap_clear(struct perfmap *map)
 {
 	ranges_clear(&map->symbols);
 	intern_clear(&map->names);
+	map->budget->memory += map->memory;
+	map->memory = 0;
 	map->consumed = 0;
 }

@@ -8,11 +8,21 @@
 #include "intern.h"
 #include "ranges.h"
 
-/* All zero is empty. */
+/* Profiled processes write the maps, so together they get only so much time and memory. */
+struct perfmap_budget {
+	size_t input; /* bytes that may still be read */
+	size_t memory; /* bytes that names may still take */
+};
+
+/* It starts as all zero, but for @budget. */
 struct perfmap {
+	struct perfmap_budget *budget;
 	struct ranges symbols;
 	struct intern names;
+	size_t memory;
 	off_t consumed;
+	int last; /* the byte before @consumed; not a newline within the rest of an overlong line */
+	bool behind; /* the budget ran out, so an unread line may have replaced any name */
 };
 
 /*

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "binary.h"
+#include "debugfile.h"
 #include "profile/alloc.h"
 
 struct unit_range {
@@ -30,18 +31,6 @@ struct binary {
 	bool has_symbols, has_units;
 };
 
-/* With neither a build id nor a link to check it by, libdwfl would trust any NAME.debug. */
-static int find_debuginfo(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
-			  const char *path, const char *link, GElf_Word crc, char **found)
-{
-	const unsigned char *build_id;
-	GElf_Addr address;
-
-	if (!link && dwfl_module_build_id(module, &build_id, &address) <= 0)
-		return -1;
-	return dwfl_standard_find_debuginfo(module, user, name, base, path, link, crc, found);
-}
-
 /* A position-independent program is a shared object to ELF, but for this flag. */
 static bool is_pie(Elf *elf)
 {
@@ -66,7 +55,7 @@ struct binary *binary_open(int fd, const char *path, char **debug_path)
 
 	binary->callbacks = (Dwfl_Callbacks){
 		.find_elf = dwfl_build_id_find_elf,
-		.find_debuginfo = find_debuginfo,
+		.find_debuginfo = debugfile_find,
 		.section_address = dwfl_offline_section_address,
 		.debuginfo_path = debug_path,
 	};
@@ -223,7 +212,7 @@ const char *binary_line(struct binary *binary, uint64_t address, unsigned int *l
 	Dwarf_Line *row;
 	int number;
 
-	if (!binary->has_units)
+	if (!binary->has_units && debugfile_is_complete(binary->module))
 		index_units(binary);
 	binary->has_units = true;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmucnt report, for the files of pmucnt profile. */
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -269,6 +270,16 @@ static void check_result(const struct report *report)
 		cli_die("gmon.out needs samples in a program or library that is here, and there are none");
 }
 
+/* libdw maps binaries, and their owners can truncate them at any time. */
+static void on_bus_error(int number)
+{
+	static const char message[] =
+		"pmucnt report: a binary was cut short while it was being read; try again\n";
+
+	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+	_exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
 	static struct options options;
@@ -279,6 +290,7 @@ int main(int argc, char **argv)
 	report.view.output = "standard output";
 	parse_options(&options, &report, argc, argv);
 	cli_raise_file_limit();
+	signal(SIGBUS, on_bus_error);
 
 	for (size_t i = 0; i < options.nr_inputs; i++)
 		report_add_file(&report, options.inputs[i]);

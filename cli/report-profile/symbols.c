@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -7,12 +6,11 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "debugfile.h"
+#include "demangle.h"
 #include "profile/alloc.h"
 #include "profile/identity.h"
 #include "symbols.h"
-
-/* As libdwfl's default: beside the binary, in .debug there, and in the system's directory. */
-#define DEBUG_PATH ":.debug:/usr/lib/debug"
 
 #define EXPLAINED_MAX 10
 
@@ -31,7 +29,7 @@ struct file {
 void symbols_init(struct symbols *symbols)
 {
 	*symbols = (struct symbols){
-		.debug_path = must(strdup(DEBUG_PATH)),
+		.debug_path = must(strdup(DEBUGFILE_SYSTEM_DIR)),
 		.functions = { .value_size = sizeof(const char *) },
 		.files = { .value_size = sizeof(struct file) },
 	};
@@ -124,24 +122,6 @@ static struct file *get_file(struct symbols *symbols, const struct profile_objec
 	return intern_get(&symbols->files, &key, sizeof(key));
 }
 
-/* Wherever there is C++ to profile there is its runtime, so it is no dependency of ours. */
-static char *demangle(const char *name)
-{
-	static char *(*cxa_demangle)(const char *, char *, size_t *, int *);
-	static bool tried;
-	int status;
-
-	if (strncmp(name, "_Z", 2) != 0)
-		return NULL;
-	if (!tried) {
-		void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY);
-
-		cxa_demangle = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
-		tried = true;
-	}
-	return cxa_demangle ? cxa_demangle(name, NULL, NULL, &status) : NULL;
-}
-
 static const char *function_name(struct symbols *symbols, const struct symbol *symbol)
 {
 	const uintptr_t key = (uintptr_t)symbol;
@@ -149,10 +129,8 @@ static const char *function_name(struct symbols *symbols, const struct symbol *s
 
 	if (!*name) {
 		char *unversioned = must(strndup(symbol->name, strcspn(symbol->name, "@")));
-		char *plain = demangle(unversioned);
 
-		*name = symbols_keep(symbols, plain ?: unversioned);
-		free(plain);
+		*name = symbols_keep(symbols, demangle(unversioned) ?: unversioned);
 		free(unversioned);
 	}
 	return *name;
@@ -228,4 +206,5 @@ void symbols_clear(struct symbols *symbols)
 	intern_clear(&symbols->names);
 	free(symbols->debug_path);
 	free(symbols->dirs);
+	demangle_finish();
 }

@@ -19,7 +19,8 @@ static void feed(struct perfmap *map, const uint8_t *data, size_t size, bool com
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct perfmap whole = {}, parts = {};
+	struct perfmap_budget budget = { SIZE_MAX, SIZE_MAX };
+	struct perfmap whole = { .budget = &budget }, parts = { .budget = &budget };
 
 	feed(&whole, data, size, true);
 	feed(&parts, data, size / 2, false);
@@ -32,5 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	perfmap_clear(&whole);
 	perfmap_clear(&parts);
+	if (budget.memory != SIZE_MAX)
+		abort();
 	return 0;
 }

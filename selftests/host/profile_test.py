@@ -81,6 +81,43 @@ class Names(Sampling):
         (self.dir / "kept").rename(self.dir / "debug/.build-id/ab/cdef0123456789.debug")
         self.check_lines(printed, "--symbols", "debug")
 
+    def test_a_debug_link_is_checked_by_its_sum_where_there_is_no_build_id(self):
+        self.build("-Wl,--build-id=none")
+        (self.dir / ".debug").mkdir()
+        self.call("objcopy", "--only-keep-debug", "hotspots", ".debug/linked")
+        self.call("objcopy", "--strip-all", "--add-gnu-debuglink=.debug/linked", "hotspots")
+        self.check_lines(self.hotspots())
+        with (self.dir / ".debug/linked").open("ab") as file:
+            file.write(b"x")
+        self.assertEqual(self.top(), ("hotspots", ""))
+
+    def test_a_fifo_in_place_of_a_debug_file_is_not_opened(self):
+        self.build()
+        shutil.copy(self.dir / "hotspots", self.dir / "twin")
+        self.call("dwz", "-m", "shared", "hotspots", "twin")
+        self.call("objcopy", "--only-keep-debug", "hotspots", "linked")
+        self.call("objcopy", "--strip-all", "--add-gnu-debuglink=linked", "hotspots")
+        self.check_lines(self.hotspots())
+        for name, known in ("shared", True), ("linked", False):
+            (self.dir / name).unlink()
+            os.mkfifo(self.dir / name)
+            self.assertEqual("sixty" in self.report("--per", "line", timeout=60).stdout, known)
+
+    def test_a_binary_cut_short_under_the_report_is_an_error(self):
+        self.build()
+        self.hotspots()
+        self.build("-shared", "-fPIC", "-D_GNU_SOURCE", output="cut.so",
+                   source=ROOT / "selftests/profile/programs/cut.c")
+        done = self.report(status=1, env=os.environ | {"LD_PRELOAD": str(self.dir / "cut.so")})
+        self.assertIn("cut short", done.stderr)
+
+    def test_a_name_that_expands_without_end_stays_as_it_is(self):
+        refs = [f"S{digit}_" for digit in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
+        name = "_Z1f1AIiiE" + "".join(f"S_I{ref}{ref}E" for ref in refs)
+        self.build(f"-Dsixty={name}", "-Dthirty=_Z5otherv")
+        self.hotspots()
+        self.assertEqual([row["function"] for row in self.rows()[:2]], [name, "other()"])
+
     def test_lines_need_no_address_index(self):
         self.build()
         self.call("objcopy", "--remove-section=.debug_aranges", "hotspots")

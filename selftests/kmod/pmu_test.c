@@ -96,7 +96,8 @@ TEST_F(pmu, without_one_the_module_loads_and_says_so)
 	for (enum via via = 0; via < NR_VIAS; via++) {
 		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &sample));
 		EXPECT_TRUE(sample_never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_UNSUPPORTED));
-		EXPECT_TRUE(sample_never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
+		EXPECT_TRUE(sample_never_counted(&sample, INSTRUCTIONS,
+						 PMUCNT_CTR_STATE_UNSUPPORTED));
 		EXPECT_LT(0, sample.cpus[0].values[FIRST_EXTRA].running_ns);
 	}
 	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[FIRST_EXTRA].state);
@@ -117,7 +118,8 @@ TEST_F(pmu, cycles_alone_are_counted)
 	for (enum via via = 0; via < NR_VIAS; via++) {
 		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &sample));
 		EXPECT_LT(0, sample.cpus[0].values[CYCLES].count);
-		EXPECT_TRUE(sample_never_counted(&sample, INSTRUCTIONS, PMUCNT_CTR_STATE_UNSUPPORTED));
+		EXPECT_TRUE(sample_never_counted(&sample, INSTRUCTIONS,
+						 PMUCNT_CTR_STATE_UNSUPPORTED));
 	}
 }
 
@@ -144,7 +146,8 @@ TEST_F(pmu, events_named_at_load_are_for_every_reader)
 	ASSERT_EQ(0,
 		  machine_load_simulated("", TEST_GID_PARAM " events=context-switches,branches"));
 	ASSERT_EQ(0, act_as_reader());
-	EXPECT_TRUE(device_text_has("cpu state time_ns cycles instructions context-switches branches\n"));
+	EXPECT_TRUE(device_text_has(
+		"cpu state time_ns cycles instructions context-switches branches\n"));
 	ASSERT_EQ(0, reader_open(&reader, VIA_STREAM, WANT(.nr_ids = 1, .ids = { 4 })));
 	EXPECT_TRUE(reader_sees_rate(&reader, 0, test_sim_branches));
 }

@@ -4,9 +4,13 @@
  *
  * guests: any
  */
+#include <elf.h>
 #include <kselftest_harness.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "profile/encode.h"
+#include "profile/identity.h"
 #include "profile/perfmap.h"
 #include "report-profile/report.h"
 
@@ -60,7 +64,8 @@ TEST(perf_maps_may_be_untidy_and_unfinished)
 	static const char text[] = "\357\273\2771000 40 old\r\n\nnonsense\n-1 5 negative\n"
 				   "  0x1010\t0X10  new name\x20\n"
 				   "ffffffffffffffff 10 wraps\n2000 8 la";
-	struct perfmap map = {};
+	struct perfmap_budget budget = { SIZE_MAX, SIZE_MAX };
+	struct perfmap map = { .budget = &budget };
 
 	read_map(&map, text, false);
 	EXPECT_STREQ("old", perfmap_find(&map, 0x100f));
@@ -77,6 +82,98 @@ TEST(perf_maps_may_be_untidy_and_unfinished)
 	EXPECT_EQ(NULL, perfmap_find(&map, 0x1000));
 	EXPECT_STREQ("rewritten", perfmap_find(&map, 0x3000));
 	perfmap_clear(&map);
+}
+
+TEST(an_endless_line_of_a_perf_map_is_read_once)
+{
+	struct perfmap_budget budget = { SIZE_MAX, SIZE_MAX };
+	struct perfmap map = { .budget = &budget };
+	static char text[4 * PROFILE_STRING_MAX] = "1000 8 ";
+	const size_t length = (size_t)3 * PROFILE_STRING_MAX;
+
+	memset(text + 7, 'x', length - 7);
+	read_map(&map, text, false);
+	read_map(&map, text, false);
+	EXPECT_EQ(length, SIZE_MAX - budget.input);
+	ASSERT_NE(NULL, perfmap_find(&map, 0x1000));
+
+	snprintf(text + length, sizeof(text) - length, "2000 8 tail\n3000 8 next\n");
+	read_map(&map, text, false);
+	EXPECT_EQ(NULL, perfmap_find(&map, 0x2000));
+	EXPECT_STREQ("next", perfmap_find(&map, 0x3000));
+	perfmap_clear(&map);
+}
+
+TEST(a_perf_map_past_its_budget_gives_no_stale_name)
+{
+	static const char text[] = "1000 8 old\n1000 8 new\n";
+	struct perfmap_budget budget = { 15, 1 << 20 };
+	struct perfmap map = { .budget = &budget };
+
+	read_map(&map, text, true);
+	EXPECT_EQ(NULL, perfmap_find(&map, 0x1000));
+	budget.input = SIZE_MAX;
+	read_map(&map, text, true);
+	EXPECT_STREQ("new", perfmap_find(&map, 0x1000));
+	perfmap_clear(&map);
+	EXPECT_EQ((size_t)1 << 20, budget.memory);
+
+	budget.memory = 100;
+	read_map(&map, text, true);
+	EXPECT_EQ(NULL, perfmap_find(&map, 0x1000));
+	EXPECT_EQ((size_t)100, budget.memory);
+}
+
+/* A sparse file whose first note claims @size bytes, and whose second is a build id. */
+static struct profile_identity identify(uint64_t size, bool by_sections)
+{
+	struct file {
+		Elf64_Ehdr header;
+		Elf64_Phdr segments[2];
+		Elf64_Shdr sections[3];
+		Elf64_Nhdr note;
+		char content[8];
+	} file = {
+		.header = { .e_ident = { ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, 1 },
+			    .e_phoff = offsetof(struct file, segments),
+			    .e_phnum = 2,
+			    .e_shoff = by_sections ? offsetof(struct file, sections) : 0,
+			    .e_shnum = by_sections ? 3 : 0 },
+		.note = { 4, 4, NT_GNU_BUILD_ID },
+		.content = "GNU\0abcd",
+	};
+	const uint64_t offsets[] = { 4096, offsetof(struct file, note) }, sizes[] = { size, 20 };
+	const int fd = memfd_create("elf", 0);
+	struct profile_identity identity;
+	struct stat st;
+
+	for (int i = 0; i < 2; i++) {
+		file.segments[i] = (Elf64_Phdr){ PT_NOTE, 0, offsets[i], .p_filesz = sizes[i] };
+		file.sections[i + 1] = (Elf64_Shdr){ .sh_type = SHT_NOTE,
+						     .sh_offset = offsets[i],
+						     .sh_size = sizes[i] };
+	}
+	if (write(fd, &file, sizeof(file)) < 0 || ftruncate(fd, (off_t)(4096 + size)) ||
+	    fstat(fd, &st))
+		abort();
+	identity_read(fd, &st, &identity);
+	close(fd);
+	return identity;
+}
+
+TEST(a_huge_note_is_passed_over_unread)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_SELF, &before);
+	for (int by_sections = 0; by_sections < 2; by_sections++) {
+		const struct profile_identity identity = identify(256 << 20, by_sections);
+
+		ASSERT_EQ(4, (int)identity.build_id_size);
+		EXPECT_EQ(0, memcmp(identity.build_id, "abcd", 4));
+	}
+	getrusage(RUSAGE_SELF, &after);
+	EXPECT_GT(32 << 10, after.ru_maxrss - before.ru_maxrss);
 }
 
 /* 1 if the selectors accept a fixed sample, 0 if not, and -1 if one is refused. */
