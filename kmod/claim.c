@@ -168,9 +168,7 @@ static void reconcile(const struct pmucnt_event *event, unsigned int cpu, bool m
 	const bool online = pmucnt_epoch_is_online(epoch) && !suspended;
 	const bool wanted = online && counter->users && cpumask_test_cpu(cpu, &pmucnt_counted_cpus);
 	const u32 state = READ_ONCE(counter->value.state);
-	const bool starved = state == PMUCNT_CTR_STATE_STARVED;
-	const bool refused = starved || state == PMUCNT_CTR_STATE_UNSUPPORTED;
-	const bool retry = may_retry && starved;
+	const bool retry = may_retry && state == PMUCNT_CTR_STATE_STARVED;
 
 	/*
 	 * A retry makes a new event, which is the last in line. Enabling the old one would put it
@@ -183,8 +181,37 @@ static void reconcile(const struct pmucnt_event *event, unsigned int cpu, bool m
 		pmucnt_counter_set_reason(counter, cpu, epoch,
 					  online ? PMUCNT_CTR_STATE_EXCLUDED :
 						   PMUCNT_CTR_STATE_OFFLINE);
-	} else if (!counter->perf && (!refused || retry || counter->epoch != epoch)) {
+	} else if (!counter->perf &&
+		   (state != PMUCNT_CTR_STATE_UNSUPPORTED || counter->epoch != epoch)) {
 		claim(event, cpu, epoch);
+	}
+}
+
+static bool is_starved(const struct pmucnt_counter *counter)
+{
+	return READ_ONCE(counter->value.state) == PMUCNT_CTR_STATE_STARVED;
+}
+
+static void claim_in_order(unsigned int cpu, bool may_retry)
+{
+	const struct pmucnt_event *event, *oldest_starved = NULL;
+
+	list_for_each_entry(event, &pmucnt_events, node) {
+		struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
+		const bool was_starved = is_starved(counter);
+
+		if (!counter->users)
+			continue;
+
+		reconcile(event, cpu, may_retry);
+		if (is_starved(counter)) {
+			oldest_starved = oldest_starved ?: event;
+		} else if (was_starved && oldest_starved && counter->perf) {
+			/* The counter may have come free just after the older event's turn. */
+			release(counter, cpu);
+			reconcile(oldest_starved, cpu, may_retry);
+			reconcile(event, cpu, may_retry);
+		}
 	}
 }
 
@@ -203,10 +230,9 @@ static void reconcile_cpu(unsigned int cpu, bool may_retry)
 			reconcile(event, cpu, false);
 		}
 	}
-	list_for_each_entry(event, &pmucnt_events, node) {
-		if (per_cpu_ptr(event->counters, cpu)->users)
-			reconcile(event, cpu, may_retry);
-	}
+	if (may_retry)
+		WRITE_ONCE(per_cpu(pmucnt_cpus, cpu).named, false);
+	claim_in_order(cpu, may_retry);
 }
 
 static void claim_work_fn(struct work_struct *work)
@@ -231,17 +257,10 @@ static void claim_work_fn(struct work_struct *work)
 	atomic_set_release(&nr_answered, kicks);
 }
 
-static void retry_cpu(unsigned int cpu)
+static bool may_interrupt(unsigned int cpu)
 {
-	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
-
-	if (cpumask_test_cpu(cpu, &pmucnt_isolated_cpus) && !READ_ONCE(pc->named))
-		return;
-
-	WRITE_ONCE(pc->named, false);
-	mutex_lock(&pmucnt_events_lock);
-	reconcile_cpu(cpu, true);
-	mutex_unlock(&pmucnt_events_lock);
+	return !cpumask_test_cpu(cpu, &pmucnt_isolated_cpus) ||
+	       READ_ONCE(per_cpu(pmucnt_cpus, cpu).named);
 }
 
 static void retry_work_fn(struct work_struct *work)
@@ -258,7 +277,9 @@ static void retry_work_fn(struct work_struct *work)
 
 	WRITE_ONCE(pmucnt_starved, false);
 	for_each_possible_cpu(cpu) {
-		retry_cpu(cpu);
+		mutex_lock(&pmucnt_events_lock);
+		reconcile_cpu(cpu, may_interrupt(cpu));
+		mutex_unlock(&pmucnt_events_lock);
 		cond_resched();
 	}
 

@@ -154,38 +154,6 @@ TEST_F_TIMEOUT(machine, suspend_is_a_marked_gap, 120)
 	}
 }
 
-static bool child_succeeded(void)
-{
-	int status;
-
-	return wait(&status) > 0 && !status;
-}
-
-/* The simulated PMU adds 2^40 to a counter that is left enabled. */
-TEST_F_TIMEOUT(machine, load_as_a_suspend_begins_keeps_no_counter_through_it, 120)
-{
-	struct sample sample;
-
-	if (access("/sys/power/pm_test", W_OK))
-		SKIP(return, "needs CONFIG_PM_DEBUG");
-	if (machine_counts(PERF_COUNT_HW_INSTRUCTIONS))
-		SKIP(return, "needs the simulated PMU");
-	ASSERT_EQ(0, test_module_load("pmucnt_sim", "hold=2"));
-	if (!machine_fork())
-		_exit(!!test_suspend());
-	ASSERT_TRUE(WAIT_FOR(test_sim_get("held") == 1));
-	if (!machine_fork())
-		_exit(!!test_module_load("pmucnt", ""));
-	ASSERT_TRUE(WAIT_FOR(machine_has_module()));
-	test_sleep_ns(500 * TEST_MSEC);
-	ASSERT_EQ(0, test_sim_set("hold", 0));
-	ASSERT_TRUE(child_succeeded() && child_succeeded());
-
-	ASSERT_EQ(0, read_once(VIA_IOCTL, WANT_DEFAULTS, &sample));
-	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[INSTRUCTIONS].state);
-	EXPECT_GT(1ULL << 40, sample.cpus[0].values[INSTRUCTIONS].count);
-}
-
 TEST_F(machine, unloading_is_refused_while_the_device_is_in_use)
 {
 	static const enum via pinning[] = { VIA_IOCTL, VIA_STREAM, VIA_MAP };

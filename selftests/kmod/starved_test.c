@@ -31,7 +31,7 @@ TEST_F(starved, starved_counters_resume_as_others_come_free)
 
 	ASSERT_EQ(0, close(taken[0]));
 	ASSERT_TRUE(reader_sees_state(&reader, 0, CYCLES, PMUCNT_CTR_STATE_OK, &half));
-	EXPECT_TRUE(sample_never_counted(&half, INSTRUCTIONS, PMUCNT_CTR_STATE_STARVED));
+	ASSERT_TRUE(reader_sees_state(&reader, 0, INSTRUCTIONS, PMUCNT_CTR_STATE_STARVED, &half));
 	EXPECT_TRUE(device_text_has("\n0 starved "));
 
 	ASSERT_EQ(0, close(taken[1]));
@@ -103,6 +103,20 @@ TEST_F(starved, readers_do_not_wait_for_a_retry)
 		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &sample));
 		EXPECT_TRUE(sample_never_counted(&sample, CYCLES, PMUCNT_CTR_STATE_STARVED));
 	}
+}
+
+TEST_F(starved, a_counter_that_comes_free_in_the_midst_of_a_retry_goes_to_cycles)
+{
+	struct sample sample;
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("counters=0", "cpus=0"));
+	ASSERT_EQ(0, test_sim_set("hold", TEST_SIM_HOLD_CREATION));
+	ASSERT_TRUE(WAIT_FOR(test_sim_get("held") == 1));
+	ASSERT_EQ(0, test_sim_set("counters", 1));
+	ASSERT_EQ(0, test_sim_set("hold", 0));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
+	EXPECT_TRUE(reader_sees_state(&reader, 0, CYCLES, PMUCNT_CTR_STATE_OK, &sample));
 }
 
 TEST_F(starved, a_released_counter_serves_a_waiting_lease_at_once)

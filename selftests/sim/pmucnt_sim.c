@@ -104,7 +104,7 @@ MODULE_PARM_DESC(events, "Events that exist, with or without a counter");
 
 static unsigned int hold;
 module_param(hold, uint, 0644);
-MODULE_PARM_DESC(hold, "1: creating an event waits until this changes; 2: a suspend does");
+MODULE_PARM_DESC(hold, "1: creating any event but cycles waits for a change; 2: a suspend does");
 
 static atomic_t held;
 module_param_cb(held, &sim_atomic_ops, &held, 0444);
@@ -275,7 +275,8 @@ static int sim_event_init(struct perf_event *event)
 		return -ENOENT;
 	if (is_sampling_event(event))
 		return -EOPNOTSUPP;
-	sim_wait_while_held(SIM_HOLD_CREATION);
+	if (event->attr.config != PERF_COUNT_HW_CPU_CYCLES)
+		sim_wait_while_held(SIM_HOLD_CREATION);
 	if (atomic_dec_if_positive(&fail_nth) == 0)
 		return -(int)clamp(READ_ONCE(fail_errno), 1U, (unsigned int)MAX_ERRNO);
 
