@@ -46,6 +46,12 @@ static int not_sealed(const struct pmucnt_app *app)
 			   app->pid);
 }
 
+static int shares_nothing(const struct pmucnt_app *app)
+{
+	return pmucnt_fail(-ENOENT, "process %d shares no counters: it does not use %s", app->pid,
+			   "libpmucnt's, has registered none yet, or has PMUCNT_SHARE=0");
+}
+
 static DIR *open_directory(int parent, const char *name)
 {
 	const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -85,6 +91,7 @@ static DIR *open_descriptors(const struct pmucnt_app *app)
 		} else {
 			closedir(fds);
 			fds = NULL;
+			err = ENODATA;
 		}
 	}
 	if (tasks)
@@ -108,8 +115,7 @@ static int find_descriptor(struct pmucnt_app *app, DIR *fds)
 			return 0;
 		}
 	}
-	return pmucnt_fail(-ENOENT, "process %d shares no counters: it does not use %s", app->pid,
-			   "libpmucnt's, has registered none yet, or has PMUCNT_SHARE=0");
+	return shares_nothing(app);
 }
 
 /* The name proves nothing, and opening a FIFO or a device has effects: look first. */
@@ -163,7 +169,7 @@ static int attach(struct pmucnt_app *app)
 	int err;
 
 	if (!fds)
-		return system_error(app->pid);
+		return errno == ENODATA ? shares_nothing(app) : system_error(app->pid);
 	err = find_descriptor(app, fds);
 	if (!err)
 		err = open_descriptor(app, fds);
@@ -199,8 +205,9 @@ bool pmucnt_app_running(const struct pmucnt_app *app)
 		struct stat st;
 		int err;
 
+		/* What we lack ourselves says nothing about the process. */
 		if (!fds)
-			break;
+			return errno == EMFILE || errno == ENFILE || errno == ENOMEM;
 		err = fstatat(dirfd(fds), app->fd_name, &st, 0);
 		closedir(fds);
 		if (!err)

@@ -108,6 +108,29 @@ TEST(final_counts_outlive_the_process)
 	pmucnt_app_close(app);
 }
 
+TEST(lack_of_descriptors_on_either_side_is_not_an_ending)
+{
+	struct rlimit usual;
+	struct pmucnt_app *app;
+	const pid_t child = fork();
+
+	if (!child) {
+		closefrom(0);
+		raise(SIGSTOP);
+	}
+	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
+	EXPECT_EQ(-ENOENT, try_open(child));
+	kill(child, SIGKILL);
+
+	new_counter("n", NULL);
+	ASSERT_EQ(0, pmucnt_app_open(getpid(), &app));
+	getrlimit(RLIMIT_NOFILE, &usual);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, usual.rlim_max });
+	EXPECT_TRUE(pmucnt_app_running(app));
+	setrlimit(RLIMIT_NOFILE, &usual);
+	pmucnt_app_close(app);
+}
+
 static bool first_thread_is_gone(void)
 {
 	char text[1024];
