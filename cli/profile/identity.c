@@ -26,7 +26,7 @@ int open_regular(int dir, const char *path, int flags, struct stat *st)
 	return fd;
 }
 
-/* libelf takes memory for each section at once, and these files can have billions. */
+/* libelf takes memory for each section or segment at once, and these files can have billions. */
 static bool has_extended_count(int fd)
 {
 	union {
@@ -37,8 +37,9 @@ static bool has_extended_count(int fd)
 	if (pread(fd, &header, sizeof(header), 0) < 0)
 		return true;
 	if (header.wide.e_ident[EI_CLASS] == ELFCLASS32)
-		return header.narrow.e_shoff && !header.narrow.e_shnum;
-	return header.wide.e_shoff && !header.wide.e_shnum;
+		return (header.narrow.e_shoff && !header.narrow.e_shnum) ||
+		       header.narrow.e_phnum == PN_XNUM;
+	return (header.wide.e_shoff && !header.wide.e_shnum) || header.wide.e_phnum == PN_XNUM;
 }
 
 struct search {

@@ -22,6 +22,7 @@ struct wanted {
 	const void *build_id;
 	ssize_t build_id_size;
 	GElf_Word crc;
+	struct stat other_than; /* the binary, which is not its own debug file */
 };
 
 static bool has_crc(int fd, off_t size, GElf_Word wanted)
@@ -45,6 +46,8 @@ static bool is_wanted(int fd, const struct stat *st, const struct wanted *wanted
 {
 	struct profile_identity found;
 
+	if (st->st_dev == wanted->other_than.st_dev && st->st_ino == wanted->other_than.st_ino)
+		return false;
 	if (wanted->build_id_size <= 0)
 		return has_crc(fd, st->st_size, wanted->crc);
 	identity_read(fd, st, &found);
@@ -52,7 +55,7 @@ static bool is_wanted(int fd, const struct stat *st, const struct wanted *wanted
 	       !memcmp(found.build_id, wanted->build_id, found.build_id_size);
 }
 
-/* Try @link in @subdir of the directory of @path. The binary itself is not its debug file. */
+/* Try @link in @subdir of the directory of @path. */
 static int try_beside(const char *path, const char *subdir, const char *link,
 		      const struct wanted *wanted, char **found)
 {
@@ -61,8 +64,7 @@ static int try_beside(const char *path, const char *subdir, const char *link,
 	struct stat st;
 	int fd;
 
-	if (snprintf(name, sizeof(name), "%.*s%s%s", dir_length, path, subdir, link) >= PATH_MAX ||
-	    !strcmp(name, path))
+	if (snprintf(name, sizeof(name), "%.*s%s%s", dir_length, path, subdir, link) >= PATH_MAX)
 		return -1;
 	fd = open_regular(AT_FDCWD, name, 0, &st);
 	if (fd < 0)
@@ -88,6 +90,16 @@ static int find_nearby(const char *path, const char *link, const struct wanted *
 	return fd;
 }
 
+static int find_unlinked(const char *path, const struct wanted *wanted, char **found)
+{
+	char usual[PATH_MAX];
+	int fd;
+
+	snprintf(usual, sizeof(usual), "%s.debug", basename(path));
+	fd = find_nearby(path, usual, wanted, found);
+	return fd >= 0 ? fd : find_nearby(path, basename(path), wanted, found);
+}
+
 /* libdwfl asks a second time, once it has the DWARF, for the file that dwz made it share. */
 static bool wants_shared_file(Dwfl_Module *module)
 {
@@ -108,9 +120,8 @@ int debugfile_find(Dwfl_Module *module, void **user, const char *name, Dwarf_Add
 {
 	const bool shared = wants_shared_file(module);
 	struct wanted wanted = { .crc = crc };
-	char usual[PATH_MAX];
 	GElf_Addr unused;
-	int fd;
+	int fd = -1;
 
 	if (shared)
 		wanted.build_id_size =
@@ -124,8 +135,9 @@ int debugfile_find(Dwfl_Module *module, void **user, const char *name, Dwarf_Add
 	if (!link && wanted.build_id_size <= 0)
 		return -1;
 
-	snprintf(usual, sizeof(usual), "%s.debug", path ? basename(path) : "");
-	fd = path ? find_nearby(path, link ?: usual, &wanted, found) : -1;
+	if (path && !stat(path, &wanted.other_than))
+		fd = link ? find_nearby(path, link, &wanted, found) :
+			    find_unlinked(path, &wanted, found);
 	if (fd < 0)
 		fd = dwfl_standard_find_debuginfo(module, user, name, base, path,
 						  link ? basename(link) : NULL, crc, found);

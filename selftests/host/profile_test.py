@@ -81,6 +81,17 @@ class Names(Sampling):
         (self.dir / "kept").rename(self.dir / "debug/.build-id/ab/cdef0123456789.debug")
         self.check_lines(printed, "--symbols", "debug")
 
+    def test_a_debug_file_needs_no_link_where_there_is_a_build_id(self):
+        self.build()
+        self.call("objcopy", "--only-keep-debug", "hotspots", "kept")
+        self.call("objcopy", "--strip-all", "hotspots")
+        printed = self.hotspots()
+        (self.dir / ".debug").mkdir()
+        for place in "hotspots.debug", ".debug/hotspots.debug", ".debug/hotspots":
+            (self.dir / "kept").rename(self.dir / place)
+            self.check_lines(printed)
+            (self.dir / place).rename(self.dir / "kept")
+
     def test_a_debug_link_is_checked_by_its_sum_where_there_is_no_build_id(self):
         self.build("-Wl,--build-id=none")
         (self.dir / ".debug").mkdir()

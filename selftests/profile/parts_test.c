@@ -124,8 +124,15 @@ TEST(a_perf_map_past_its_budget_gives_no_stale_name)
 	EXPECT_EQ((size_t)100, budget.memory);
 }
 
-/* A sparse file whose first note claims @size bytes, and whose second is a build id. */
-static struct profile_identity identify(uint64_t size, bool by_sections)
+enum layout {
+	BY_SEGMENTS,
+	BY_SECTIONS,
+	MANY_SEGMENTS,
+	MANY_SECTIONS
+};
+
+/* A sparse file whose first note, or else a table, claims @size bytes. Its second is a build id. */
+static struct profile_identity identify(uint64_t size, enum layout layout)
 {
 	struct file {
 		Elf64_Ehdr header;
@@ -136,9 +143,11 @@ static struct profile_identity identify(uint64_t size, bool by_sections)
 	} file = {
 		.header = { .e_ident = { ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, 1 },
 			    .e_phoff = offsetof(struct file, segments),
-			    .e_phnum = 2,
-			    .e_shoff = by_sections ? offsetof(struct file, sections) : 0,
-			    .e_shnum = by_sections ? 3 : 0 },
+			    .e_phnum = layout == MANY_SEGMENTS ? PN_XNUM : 2,
+			    .e_shoff = layout != BY_SEGMENTS ? offsetof(struct file, sections) : 0,
+			    .e_shnum = layout == BY_SECTIONS ? 3 : layout == MANY_SEGMENTS },
+		.sections = { { .sh_size = size / sizeof(Elf64_Shdr),
+				.sh_info = size / sizeof(Elf64_Phdr) } },
 		.note = { 4, 4, NT_GNU_BUILD_ID },
 		.content = "GNU\0abcd",
 	};
@@ -161,16 +170,15 @@ static struct profile_identity identify(uint64_t size, bool by_sections)
 	return identity;
 }
 
-TEST(a_huge_note_is_passed_over_unread)
+TEST(a_huge_note_or_table_is_passed_over_unread)
 {
 	struct rusage before, after;
 
 	getrusage(RUSAGE_SELF, &before);
-	for (int by_sections = 0; by_sections < 2; by_sections++) {
-		const struct profile_identity identity = identify(256 << 20, by_sections);
+	for (enum layout layout = 0; layout <= MANY_SECTIONS; layout++) {
+		const struct profile_identity identity = identify(256 << 20, layout);
 
-		ASSERT_EQ(4, (int)identity.build_id_size);
-		EXPECT_EQ(0, memcmp(identity.build_id, "abcd", 4));
+		EXPECT_STREQ(layout < MANY_SEGMENTS ? "abcd" : "", (const char *)identity.build_id);
 	}
 	getrusage(RUSAGE_SELF, &after);
 	EXPECT_GT(32 << 10, after.ru_maxrss - before.ru_maxrss);
