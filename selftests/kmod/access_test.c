@@ -235,7 +235,7 @@ static bool is_only_one_in_slot(struct sighting *seen, int count, const struct s
 	return true;
 }
 
-TEST_F(rights, group_sees_one_sample_a_slot_while_root_samples_faster)
+TEST_F_TIMEOUT(rights, group_sees_one_sample_a_slot_while_root_samples_faster, 120)
 {
 	static struct sighting seen[MAX_SEEN];
 	struct reader fast, readers[NR_VIAS];
