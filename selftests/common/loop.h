@@ -21,7 +21,11 @@ static inline void test_loop(uint64_t instructions)
 #elif defined(__aarch64__) || defined(__arm__)
 	__asm__ volatile(TEST_LOOP_BODY "subs %0, %0, #1\nbne 1b" : "+r"(turns) : : "cc");
 #elif defined(__powerpc__)
-	__asm__ volatile(TEST_LOOP_BODY "addic. %0, %0, -1\nbne 1b" : "+r"(turns) : : "cc", "xer");
+	/* QEMU does not count a loop that crosses into another page, so this one can't. */
+	__asm__ volatile("b 1f\n.balign 512\n" TEST_LOOP_BODY "addic. %0, %0, -1\nbne 1b"
+			 : "+r"(turns)
+			 :
+			 : "cc", "xer");
 #else
 #error "no known loop for this architecture"
 #endif
