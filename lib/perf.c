@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "perf.h"
+#include "topology.h"
 
 #ifndef CAP_PERFMON
 #define CAP_PERFMON 38
@@ -216,6 +217,9 @@ int pmucnt_perf_open(struct pmucnt_source *source)
 
 	if (source->flags & PMUCNT_SOURCE_NO_WAKE)
 		return pmucnt_fail(-EOPNOTSUPP, "only the module can leave idle CPUs asleep");
+	err = pmucnt_topology_read_lists(source->topology);
+	if (err)
+		return err;
 	if (!pmucnt_cpuset_count(present))
 		return pmucnt_fail(-EIO, "the list of CPUs cannot be read from /sys");
 	err = pmucnt_source_check_cpus(source);

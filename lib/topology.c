@@ -128,22 +128,41 @@ int pmucnt_topology_add(struct pmucnt_topology *topology, const struct pmucnt_cp
 	return 0;
 }
 
+static int read_present(struct pmucnt_topology *topology)
+{
+	int err = 0;
+
+	if (topology->sysfs && !topology->present_read)
+		err = pmucnt_sysfs_cpus(topology, "present", &topology->present);
+	topology->present_read = !err;
+	return err;
+}
+
+static int read_isolated(struct pmucnt_topology *topology)
+{
+	int err = 0;
+
+	if (topology->sysfs && !topology->isolated_read)
+		err = pmucnt_sysfs_cpus(topology, "isolated", &topology->isolated) ?:
+			      pmucnt_sysfs_cpus(topology, "nohz_full", &topology->isolated);
+	topology->isolated_read = !err;
+	return err;
+}
+
+int pmucnt_topology_read_lists(struct pmucnt_topology *topology)
+{
+	return read_present(topology) ?: read_isolated(topology);
+}
+
 const struct pmucnt_cpuset *pmucnt_topology_cpus(struct pmucnt_topology *topology)
 {
-	if (topology->sysfs && !topology->present_read) {
-		pmucnt_sysfs_cpus(topology, "present", &topology->present);
-		topology->present_read = true;
-	}
+	read_present(topology);
 	return &topology->present;
 }
 
 bool pmucnt_topology_isolated(struct pmucnt_topology *topology, unsigned int cpu)
 {
-	if (topology->sysfs && !topology->isolated_read) {
-		pmucnt_sysfs_cpus(topology, "isolated", &topology->isolated);
-		pmucnt_sysfs_cpus(topology, "nohz_full", &topology->isolated);
-		topology->isolated_read = true;
-	}
+	read_isolated(topology);
 	return pmucnt_cpuset_has(&topology->isolated, cpu);
 }
 

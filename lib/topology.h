@@ -41,12 +41,15 @@ int pmucnt_topology_reserve(struct pmucnt_topology *topology, unsigned int cpu);
 int pmucnt_topology_type_id(struct pmucnt_topology *topology, const char *name);
 
 /* Add the CPUs that the file @name of devices/system/cpu lists, if there is one, to @set. */
-void pmucnt_sysfs_cpus(const struct pmucnt_topology *topology, const char *name,
-		       struct pmucnt_cpuset *set);
+int pmucnt_sysfs_cpus(const struct pmucnt_topology *topology, const char *name,
+		      struct pmucnt_cpuset *set);
 /* Look up one level of a CPU that is within ->cpus, and of its siblings if that comes free. */
 void pmucnt_sysfs_place(struct pmucnt_topology *topology, unsigned int cpu,
 			enum pmucnt_level level);
 int pmucnt_sysfs_kernel_id(const struct pmucnt_topology *topology, unsigned int cpu,
 			   enum pmucnt_level level, int *id);
+
+/* For those who must not take a lack of memory or descriptors for "no CPU is isolated". */
+int pmucnt_topology_read_lists(struct pmucnt_topology *topology);
 
 #endif /* PMUCNT_LIB_TOPOLOGY_H */

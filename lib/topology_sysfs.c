@@ -77,16 +77,21 @@ static struct pmucnt_cpuset *read_list(const char *path)
 	return set;
 }
 
-void pmucnt_sysfs_cpus(const struct pmucnt_topology *topology, const char *name,
-		       struct pmucnt_cpuset *set)
+int pmucnt_sysfs_cpus(const struct pmucnt_topology *topology, const char *name,
+		      struct pmucnt_cpuset *set)
 {
+	struct pmucnt_cpuset *list;
 	struct path path;
-	struct pmucnt_cpuset *const list =
-		read_list(make_path(&path, topology, CPU_DIR "/%s", name));
+	int err = 0;
 
+	errno = 0;
+	list = read_list(make_path(&path, topology, CPU_DIR "/%s", name));
 	if (list)
-		pmucnt_cpuset_merge(set, list);
+		err = pmucnt_cpuset_merge(set, list);
+	else if (errno == ENOMEM || errno == EMFILE || errno == ENFILE)
+		err = pmucnt_fail_errno("cannot read the lists of CPUs in /sys");
 	pmucnt_cpuset_free(list);
+	return err;
 }
 
 int pmucnt_sysfs_kernel_id(const struct pmucnt_topology *topology, unsigned int cpu,

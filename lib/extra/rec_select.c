@@ -49,13 +49,14 @@ static int not_recorded(const struct rec_names *names, const char *wanted)
 static int find_event(const struct rec_names *names, const char *wanted)
 {
 	struct pmucnt_event_list *list;
-	int index = find_name(names, wanted);
+	int err, index = find_name(names, wanted);
 
 	if (index >= 0)
 		return index;
 	if (pmucnt_event_list_new(&list))
 		return rec_fail(-ENOMEM);
-	if (!pmucnt_event_list_parse(list, wanted) && pmucnt_event_list_count(list) == 1) {
+	err = pmucnt_event_list_parse(list, wanted);
+	if (!err && pmucnt_event_list_count(list) == 1) {
 		const struct pmucnt_event *event = pmucnt_event_list_get(list, 0);
 
 		index = find_name(names, pmucnt_event_name(event));
@@ -63,6 +64,8 @@ static int find_event(const struct rec_names *names, const char *wanted)
 			index = find_name(names, pmucnt_event_label(event));
 	}
 	pmucnt_event_list_free(list);
+	if (err == -ENOMEM)
+		return rec_fail(err);
 	return index < 0 ? not_recorded(names, wanted) : index;
 }
 
