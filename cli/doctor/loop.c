@@ -33,7 +33,8 @@ static bool run_loop(void)
 #elif defined(__aarch64__) || defined(__arm__)
 	__asm__ volatile("1: subs %0, %0, #1; bne 1b" : "+r"(turns) : : "cc");
 #elif defined(__powerpc__)
-	__asm__ volatile("1: addic. %0, %0, -1; bne 1b" : "+r"(turns) : : "cc", "xer");
+	/* Aligned, since QEMU does not count a loop that crosses into another page. */
+	__asm__ volatile(".balign 8; 1: addic. %0, %0, -1; bne 1b" : "+r"(turns) : : "cc", "xer");
 #endif
 	return !turns;
 }
