@@ -14,7 +14,7 @@ OUT = BUILD / "coverage"
 DATA = OUT / "data"
 AREAS = ("kmod", "lib", "cli")
 # Only the debug kernel can count the module's lines, so it takes these guests' tests of the module.
-TWINS = {"x86_64": "debug-sim", "arm64": "debug", "arm64-isolated": "debug-isolated"}
+TWINS = {"x86_64": "debug-sim", "arm64-isolated": "debug-isolated"}
 
 Counts = dict[Path, collections.Counter[int]]
 
