@@ -308,6 +308,59 @@ TEST_F_TIMEOUT(source, only_the_device_can_be_mapped, TIMEOUT)
 	pmucnt_mapping_close(mapping);
 }
 
+static bool is_blank(const struct pmucnt_snapshot *snapshot, unsigned int event)
+{
+	uint64_t count = 0, running_ns = 0;
+
+	return pmucnt_snapshot_value(snapshot, 0, event, &count, &running_ns) ==
+		       PMUCNT_STATE_UNSUPPORTED &&
+	       !count && !running_ns;
+}
+
+/* The library asks the module for cycles in its place, and those must not show through. */
+TEST_F_TIMEOUT(source, an_event_without_a_code_for_this_cpu_has_no_count, TIMEOUT)
+{
+	struct pmucnt_mapping *mapping;
+
+	ASSERT_EQ(0, open_source(self, variant->kind, NULL, "instructions,calls"));
+	step(self);
+	EXPECT_TRUE(is_blank(self->to, 1) && !is_blank(self->to, 0));
+	ASSERT_EQ(0, SUBSCRIBE(.interval_ns = TICK_NS));
+	step(self);
+	EXPECT_TRUE(is_blank(self->to, 1) && !is_blank(self->to, 0));
+	if (variant->kind != PMUCNT_SOURCE_DEVICE)
+		return;
+	ASSERT_EQ(0, pmucnt_mapping_open(self->source, TICK_NS, &mapping));
+	ASSERT_EQ(0, pmucnt_mapping_read(mapping, self->to));
+	EXPECT_TRUE(is_blank(self->to, 1) && !is_blank(self->to, 0));
+	pmucnt_mapping_close(mapping);
+}
+
+TEST_F_TIMEOUT(source, the_modules_limits_are_named, TIMEOUT)
+{
+	char events[256] = "r1";
+	int err = 0;
+
+	ASSERT_EQ(0, open_source(self, variant->kind, NULL, NULL));
+	EXPECT_EQ(-EINVAL, SUBSCRIBE(.interval_ns = TICK_NS, .batch = 3, .backlog = 2));
+	if (variant->kind == PMUCNT_SOURCE_PERF)
+		return;
+
+	if (!fork()) {
+		for (int i = 0; !err && i <= 256; i++)
+			err = SUBSCRIBE(.interval_ns = 3600 * TEST_SEC, .backlog = 1);
+		_exit(err != -EDQUOT || !strstr(pmucnt_last_error(), "subscriptions"));
+	}
+	ASSERT_LT(0, wait(&err));
+	EXPECT_EQ(0, err);
+
+	close_source(self);
+	for (int code = 2; code <= 31; code++)
+		snprintf(events + strlen(events), sizeof(events) - strlen(events), ",r%x", code);
+	EXPECT_EQ(-ENOSPC, open_source(self, variant->kind, NULL, events));
+	EXPECT_NE(NULL, strstr(pmucnt_last_error(), "event"));
+}
+
 /* The device pins the module, and perf does not care. Netlink carries on, with its lease. */
 TEST_F_TIMEOUT(source, a_reload, TIMEOUT)
 {

@@ -112,6 +112,30 @@ TEST_F(cpu, agrees_with_libpfm4)
 	}
 }
 
+/* The guests are a Cortex-A72, a POWER9, and an x86-64 that is no real model. */
+TEST(the_guests_own_cpu_is_recognised)
+{
+#if defined(__aarch64__)
+	const uint64_t expected = 0x70;
+#elif defined(__powerpc__)
+	const uint64_t expected = 0x4003e;
+#else
+	const uint64_t expected = 0;
+#endif
+	struct perf_event_attr attr = {};
+	struct pmucnt_event_list *list;
+	struct pmucnt_core_types types;
+
+	if (!getenv("PMUCNT_TEST_GUEST"))
+		SKIP(return, "knows only the guests' CPUs");
+	pmucnt_core_types_read(&types);
+	ASSERT_EQ(0, pmucnt_event_list_new(&list) ?: pmucnt_event_list_parse(list, "loads"));
+	EXPECT_EQ(expected ? 0 : -EOPNOTSUPP,
+		  pmucnt_event_attr(pmucnt_event_list_get(list, 0), types.names[0], &attr));
+	EXPECT_EQ(expected, attr.config);
+	pmucnt_event_list_free(list);
+}
+
 TEST(unknown_models_get_no_guess)
 {
 	EXPECT_EQ(NULL, pmucnt_class_family(CLASS_INTEL, 0x60f, "cpu"));

@@ -169,6 +169,52 @@ TEST_F(family, bad_events)
 	EXPECT_EQ(0, device_nr_subscriptions(self->fd));
 }
 
+static int try_encodings(int count, bool with_config, bool with_id)
+{
+	struct nlattr *event = attrs_begin_nest(&attrs, PMUCNT_A_MSG_EVENT);
+
+	attrs_put_string(&attrs, PMUCNT_A_EVENT_NAME, "x");
+	if (with_id)
+		attrs_put_u64(&attrs, PMUCNT_A_EVENT_ID, PMUCNT_EV_ID_CYCLES);
+	for (int i = 0; i < count; i++) {
+		struct nlattr *nest = attrs_begin_nest(&attrs, PMUCNT_A_EVENT_ENCODING);
+
+		attrs_put_string(&attrs, PMUCNT_A_ENCODING_CORE_TYPE, (char[]){ 'a' + i, 0 });
+		attrs_put_u32(&attrs, PMUCNT_A_ENCODING_TYPE, PERF_TYPE_RAW);
+		if (with_config)
+			attrs_put_u64(&attrs, PMUCNT_A_ENCODING_CONFIG, 1);
+		attrs_end_nest(&attrs, nest);
+	}
+	attrs_end_nest(&attrs, event);
+	return subscribe();
+}
+
+TEST_F(family, bad_encodings)
+{
+	ASSERT_EQ(0, genl_open(&genl));
+	EXPECT_EQ(-EINVAL, try_encodings(PMUCNT_EV_MAX_ENCODINGS + 1, true, false));
+	EXPECT_EQ(-EINVAL, try_encodings(1, false, false));
+	EXPECT_EQ(-EINVAL, try_encodings(1, true, true));
+	EXPECT_EQ(0, try_encodings(PMUCNT_EV_MAX_ENCODINGS, true, false));
+}
+
+TEST_F(family, lists_the_most_and_largest_events)
+{
+	struct pmucnt_ev_desc desc = { .nr_encodings = PMUCNT_EV_MAX_ENCODINGS };
+
+	memset(desc.name, 'x', sizeof(desc.name) - 1);
+	for (int event = 2; event < SAMPLE_MAX_EVENTS; event++) {
+		for (int i = 0; i < PMUCNT_EV_MAX_ENCODINGS; i++) {
+			desc.encodings[i].type = PERF_TYPE_RAW;
+			desc.encodings[i].config = event;
+			memset(desc.encodings[i].core_type, 'a' + i, PMUCNT_CORE_TYPE_SIZE - 1);
+		}
+		ASSERT_LT(0, device_lease(self->fd, &desc, 0));
+	}
+	ASSERT_EQ(0, genl_open(&genl));
+	EXPECT_EQ(SAMPLE_MAX_EVENTS, genl_dump(&genl, PMUCNT_CMD_EVENT_GET, NULL));
+}
+
 TEST_F(family, bad_intervals_are_refused_with_the_reason)
 {
 	ASSERT_EQ(0, genl_open(&genl));

@@ -184,8 +184,10 @@ TEST_F(pmu, events_named_at_load_are_for_every_reader)
 
 TEST_F(pmu, bad_parameters_are_refused)
 {
-	static const char *const bad[] = { "cpus=x", "cpus=3-1", "events=nonesuch", "gid=staff",
-					   "events=cycles:x" };
+	static const char *const bad[] = { "cpus=x",	 "cpus=3-1",	    "events=nonesuch",
+					   "gid=staff",	 "events=cycles:x", "gid=-2",
+					   "cpus=100000" };
+	char many[256] = "events=r1";
 
 	ASSERT_EQ(0, test_module_load("pmucnt_sim", ""));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
@@ -193,7 +195,46 @@ TEST_F(pmu, bad_parameters_are_refused)
 		TH_LOG("%s", bad[i]);
 		EXPECT_EQ(-ENOENT, test_module_unload("pmucnt"));
 	}
+	for (int code = 2; code <= 31; code++)
+		snprintf(many + strlen(many), sizeof(many) - strlen(many), ",r%x", code);
+	EXPECT_EQ(-ENOSPC, test_module_load("pmucnt", many));
 	EXPECT_EQ(0, test_sim_get("events"));
+}
+
+static unsigned int user_miss_rate(unsigned int cpu)
+{
+	return 15;
+}
+
+static unsigned int kernel_cycle_rate(unsigned int cpu)
+{
+	return test_sim_cycles(cpu) / 4;
+}
+
+TEST_F(pmu, events_named_at_load_take_caches_modes_and_any_case)
+{
+	struct reader reader;
+
+	SKIP_UNLESS_CPUS(4);
+	ASSERT_EQ(0, machine_load_simulated("", "events=\"l1-DCACHE-load-misses:U, cycles : k,\""));
+	EXPECT_TRUE(device_text_has(" instructions L1-dcache-load-misses:u cycles:k\n"));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT(.cpus = CPU_BIT(3))));
+	EXPECT_TRUE(reader_sees_rate(&reader, FIRST_EXTRA, user_miss_rate));
+	EXPECT_TRUE(reader_sees_rate(&reader, FIRST_EXTRA + 1, kernel_cycle_rate));
+}
+
+/* As on Apple's PMU, the first attempt is refused. */
+TEST_F(pmu, one_that_cannot_count_guests_is_asked_again_without)
+{
+	struct pmucnt_ioc_cpu info;
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("no_guests=1", ""));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
+	EXPECT_TRUE(reader_sees_rate(&reader, CYCLES, test_sim_cycles));
+	ASSERT_EQ(0, device_cpu(reader.fd, 0, &info));
+	EXPECT_EQ(PMUCNT_CPUINFO_COUNTED,
+		  info.flags & (PMUCNT_CPUINFO_COUNTED | PMUCNT_CPUINFO_GUESTS));
 }
 
 TEST_F(pmu, without_gid_no_group_can_read)

@@ -59,6 +59,10 @@ static bool cycles_only;
 module_param(cycles_only, bool, 0444);
 MODULE_PARM_DESC(cycles_only, "Refuse every event but cycles");
 
+static bool no_guests;
+module_param(no_guests, bool, 0444);
+MODULE_PARM_DESC(no_guests, "Refuse events that do not exclude guests");
+
 static unsigned int width = SIM_FULL_WIDTH;
 module_param(width, uint, 0444);
 MODULE_PARM_DESC(width, "Bits in a counter, from 32 to 64");
@@ -273,7 +277,7 @@ static int sim_event_init(struct perf_event *event)
 		return -ENOENT;
 	if (!sim_rate(event, max(event->cpu, 0)))
 		return -ENOENT;
-	if (is_sampling_event(event))
+	if (is_sampling_event(event) || (no_guests && !event->attr.exclude_guest))
 		return -EOPNOTSUPP;
 	if (event->attr.config != PERF_COUNT_HW_CPU_CYCLES)
 		sim_wait_while_held(SIM_HOLD_CREATION);
