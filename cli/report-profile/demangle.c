@@ -18,7 +18,7 @@
 #define CPU_TIME_MAX_US 200000
 #define CHILDREN_MAX 16
 
-typedef char *cxa_demangle_fn(const char *name, char *buffer, size_t *size, int *status);
+typedef char *(*cxa_demangle_fn)(const char *name, char *buffer, size_t *size, int *status);
 
 static char text[NAME_SIZE_MAX];
 static unsigned int nr_children;
@@ -30,7 +30,7 @@ static _Noreturn void serve(int fd)
 {
 	/* Wherever there is C++ to profile there is its runtime, so it is no dependency of ours. */
 	void *const runtime = dlopen("libstdc++.so.6", RTLD_LAZY);
-	cxa_demangle_fn *const cxa_demangle = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
+	const cxa_demangle_fn cxa_demangle = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
 	const struct itimerval limit = { .it_value.tv_usec = CPU_TIME_MAX_US };
 	sigset_t none;
 	int status;

@@ -157,10 +157,12 @@ static struct profile_identity identify(uint64_t size, enum layout layout)
 	struct stat st;
 
 	for (int i = 0; i < 2; i++) {
-		file.segments[i] = (Elf64_Phdr){ PT_NOTE, 0, offsets[i], .p_filesz = sizes[i] };
-		file.sections[i + 1] = (Elf64_Shdr){ .sh_type = SHT_NOTE,
-						     .sh_offset = offsets[i],
-						     .sh_size = sizes[i] };
+		file.segments[i].p_type = PT_NOTE;
+		file.segments[i].p_offset = offsets[i];
+		file.segments[i].p_filesz = sizes[i];
+		file.sections[i + 1].sh_type = SHT_NOTE;
+		file.sections[i + 1].sh_offset = offsets[i];
+		file.sections[i + 1].sh_size = sizes[i];
 	}
 	if (write(fd, &file, sizeof(file)) < 0 || ftruncate(fd, (off_t)(4096 + size)) ||
 	    fstat(fd, &st))

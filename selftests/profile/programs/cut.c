@@ -7,7 +7,7 @@
 
 int dwfl_module_getsymtab(Dwfl_Module *module)
 {
-	int (*const real)(Dwfl_Module * module) = dlsym(RTLD_NEXT, "dwfl_module_getsymtab");
+	int (*const real)(void *module) = dlsym(RTLD_NEXT, "dwfl_module_getsymtab");
 	const char *path = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 
 	if (!strcmp(basename(path), "hotspots") && truncate(path, 0))
