@@ -148,7 +148,7 @@ TEST(a_child_counts_its_own_thread)
 	child = fork();
 	if (!child)
 		_exit(!has_self_within_1_percent(nest, "inner", 100 * MILLION));
-	EXPECT_TRUE(child_succeeded(child));
+	EXPECT_TRUE(test_child_succeeded(child));
 	EXPECT_EQ(0U, row_now("inner", NULL).flags);
 }
 

@@ -18,7 +18,7 @@ static bool passes_in_child(const char *sim_parameters, bool (*check)(void))
 	child = fork();
 	if (!child)
 		_exit(!check());
-	passed = child_succeeded(child);
+	passed = test_child_succeeded(child);
 	return !test_modules_unload() && passed;
 }
 

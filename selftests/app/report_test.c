@@ -195,7 +195,7 @@ static void count_fork_and_exit(FILE *stream)
 	pmucnt_app_report_start(report, 0);
 	child = fork();
 	PMUCNT_COUNT("g", "n", child ? 7 : 9);
-	exit(child && !child_succeeded(child));
+	exit(child && !test_child_succeeded(child));
 }
 
 TEST(at_exit_but_not_in_a_child)
@@ -207,7 +207,7 @@ TEST(at_exit_but_not_in_a_child)
 	child = fork();
 	if (!child)
 		count_fork_and_exit(stream);
-	ASSERT_TRUE(child_succeeded(child));
+	ASSERT_TRUE(test_child_succeeded(child));
 	rewind(stream);
 	ASSERT_GT(fread(output, 1, sizeof(output) - 1, stream), 0U);
 	EXPECT_STREQ("7|", column(VALUE));

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
-#include <sys/wait.h>
 
 #include "rows.h"
 
@@ -58,11 +57,4 @@ struct pmucnt_app_row row_now(const char *name, const char *instrument)
 
 	pmucnt_app_snapshot_free(snapshot);
 	return row;
-}
-
-bool child_succeeded(pid_t pid)
-{
-	int status;
-
-	return waitpid(pid, &status, 0) == pid && status == 0;
 }

@@ -23,7 +23,4 @@ struct pmucnt_app_row row_in(const struct pmucnt_app_snapshot *snapshot, const c
 /* The same, read from this process now. */
 struct pmucnt_app_row row_now(const char *name, const char *instrument);
 
-/* Whether a child exited with 0. */
-bool child_succeeded(pid_t pid);
-
 #endif /* SELFTESTS_APP_ROWS_H */

@@ -183,7 +183,7 @@ TEST(parent_and_child_do_not_mix)
 	pmucnt_counter_add(counter, 1000);
 	pmucnt_counter_add(gauge, 1000);
 	EXPECT_EQ(0, pmucnt_region_end(region));
-	EXPECT_TRUE(child_succeeded(child));
+	EXPECT_TRUE(test_child_succeeded(child));
 	EXPECT_EQ(1100, row_now("n", NULL).value);
 	EXPECT_EQ(1U, row_now("value", NULL).count);
 	EXPECT_EQ(1U, row_now("region", NULL).count);
@@ -221,7 +221,7 @@ TEST(fork_beside_a_thread_in_a_callback)
 		_exit(row_now("n", NULL).value != 1);
 	pthread_barrier_wait(&barrier);
 	pthread_join(thread, NULL);
-	EXPECT_TRUE(child_succeeded(child));
+	EXPECT_TRUE(test_child_succeeded(child));
 }
 
 static struct pmucnt_counter *forks;
@@ -240,7 +240,7 @@ TEST(fork_handlers_that_are_older_than_the_first_use_may_count)
 	child = fork();
 	if (!child)
 		_exit(row_now("forks", NULL).value != 7);
-	EXPECT_TRUE(child_succeeded(child));
+	EXPECT_TRUE(test_child_succeeded(child));
 }
 
 static uint64_t expect_region(const struct pmucnt_region *region, void *wanted)

@@ -100,7 +100,7 @@ TEST(final_counts_outlive_the_process)
 	status = pmucnt_app_open(child, &app);
 	EXPECT_TRUE(!status && pmucnt_app_running(app));
 	kill(child, SIGCONT);
-	ASSERT_TRUE(child_succeeded(child) && !status);
+	ASSERT_TRUE(test_child_succeeded(child) && !status);
 	EXPECT_FALSE(pmucnt_app_running(app));
 	snapshot = take_snapshot(app);
 	EXPECT_EQ(3, row_in(snapshot, "n", NULL).value);

@@ -83,6 +83,11 @@ int test_cpu_set_online(unsigned int cpu, bool online);
 /* Goes through a suspend as far as stopping the other CPUs, and resumes by itself. */
 int test_suspend(void);
 
+/* Waits for a child, and says whether it exited with 0. */
+bool test_child_succeeded(pid_t pid);
+/* For comparing with an earlier count. */
+int test_count_fds(void);
+
 /* Gives up root and every capability and group, for good. */
 int test_become(uid_t uid, gid_t gid);
 

@@ -4,7 +4,6 @@
  *
  * guests: x86_64 x86_64@6.12
  */
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
@@ -134,19 +133,6 @@ static bool sums_to_known_rates(struct _test_data_source *self)
 	return found;
 }
 
-static int count_fds(void)
-{
-	DIR *dir = opendir("/proc/self/fd");
-	int count = 0;
-
-	if (!dir)
-		abort();
-	while (readdir(dir))
-		count++;
-	closedir(dir);
-	return count;
-}
-
 FIXTURE_SETUP(source)
 {
 	SKIP_UNLESS_DISRUPTIVE();
@@ -168,11 +154,11 @@ FIXTURE_TEARDOWN(source)
 
 TEST_F_TIMEOUT(source, fresh_snapshots_have_the_known_rates, TIMEOUT)
 {
-	const int fds = count_fds();
+	const int fds = test_count_fds();
 
 	ASSERT_EQ(0, open_source(self, variant->kind, NULL, NULL));
 	EXPECT_EQ(variant->kind == PMUCNT_SOURCE_PERF ? 2 * (int)test_nr_cpus() : 1,
-		  count_fds() - fds);
+		  test_count_fds() - fds);
 	EXPECT_TRUE(sums_to_known_rates(self));
 	EXPECT_EQ(test_nr_cpus(), pmucnt_rows_count(self->rows));
 	EXPECT_STREQ("ok", pmucnt_state_name(pmucnt_row_state(pmucnt_rows_total(self->rows))));
@@ -180,7 +166,7 @@ TEST_F_TIMEOUT(source, fresh_snapshots_have_the_known_rates, TIMEOUT)
 	EXPECT_LT(llabs(pmucnt_snapshot_realtime_ns(self->to) / (int64_t)TEST_SEC - time(NULL)),
 		  60);
 	close_source(self);
-	EXPECT_EQ(fds, count_fds());
+	EXPECT_EQ(fds, test_count_fds());
 }
 
 TEST_F_TIMEOUT(source, chosen_cpus_and_events, TIMEOUT)

@@ -85,30 +85,26 @@ TEST_F(pmu, totals_survive_a_wrap_while_nobody_reads)
 	}
 }
 
-static bool child_succeeded(void)
-{
-	int status;
-
-	return wait(&status) > 0 && !status;
-}
-
 /* The simulated PMU adds 2^40 to a counter that is left enabled. */
 TEST_F_TIMEOUT(pmu, load_as_a_suspend_begins_keeps_no_counter_through_it, 120)
 {
+	pid_t suspender, loader;
 	struct sample sample;
 
 	if (access("/sys/power/pm_test", W_OK))
 		SKIP(return, "needs CONFIG_PM_DEBUG");
 	ASSERT_EQ(0, test_module_load("pmucnt_sim", "hold=2"));
-	if (!machine_fork())
+	suspender = machine_fork();
+	if (!suspender)
 		_exit(!!test_suspend());
 	ASSERT_TRUE(WAIT_FOR(test_sim_get("held") == 1));
-	if (!machine_fork())
+	loader = machine_fork();
+	if (!loader)
 		_exit(!!test_module_load("pmucnt", ""));
 	ASSERT_TRUE(WAIT_FOR(machine_has_module()));
 	test_sleep_ns(500 * TEST_MSEC);
 	ASSERT_EQ(0, test_sim_set("hold", 0));
-	ASSERT_TRUE(child_succeeded() && child_succeeded());
+	ASSERT_TRUE(test_child_succeeded(suspender) && test_child_succeeded(loader));
 
 	ASSERT_EQ(0, read_once(VIA_IOCTL, WANT_DEFAULTS, &sample));
 	EXPECT_EQ(PMUCNT_CTR_STATE_OK, sample.cpus[0].values[INSTRUCTIONS].state);

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 
 #include <pmucnt.h>
 
 #include "failing.h"
-
-#define MAX_FDS 128
+#include "helpers.h"
 
 static unsigned int countdown;
 
@@ -35,19 +33,10 @@ WRAP(realloc, (void *old, size_t size), (old, size))
 WRAP(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
 WRAP(strdup, (const char *text), (text))
 
-static int count_fds(void)
-{
-	int count = 0;
-
-	for (int fd = 0; fd < MAX_FDS; fd++)
-		count += fcntl(fd, F_GETFD) >= 0;
-	return count;
-}
-
 bool survives_each_failed_allocation(long (*operation)(int arg), int arg)
 {
 	const long usual = operation(arg);
-	const int nr_fds = count_fds();
+	const int nr_fds = test_count_fds();
 	bool sound = usual >= 0, struck = true;
 	unsigned int nth = 0;
 
@@ -58,10 +47,11 @@ bool survives_each_failed_allocation(long (*operation)(int arg), int arg)
 		result = operation(arg);
 		struck = !countdown;
 		countdown = 0;
-		if ((result == usual || (struck && result == -ENOMEM)) && count_fds() == nr_fds)
+		if ((result == usual || (struck && result == -ENOMEM)) &&
+		    test_count_fds() == nr_fds)
 			continue;
 		fprintf(stderr, "# allocation %u gave %ld, not %ld, with %d descriptors more: %s\n",
-			nth, result, usual, count_fds() - nr_fds, pmucnt_last_error());
+			nth, result, usual, test_count_fds() - nr_fds, pmucnt_last_error());
 		sound = false;
 	}
 	fprintf(stderr, "# result %ld, %u runs\n", usual, nth);
