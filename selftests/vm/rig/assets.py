@@ -2,13 +2,15 @@
 """The cached trees, other than kernels, that are made from Debian's packages."""
 
 import json
+import shutil
 from pathlib import Path
 
 from .arch import Arch
-from .base import cached, listed, run
-from .debian import HOST_RELEASE, relocate, unpack
+from .base import JOBS, VM, cached, clean_env, install, listed, note, run
+from .debian import HOST_ARCH, HOST_RELEASE, Archive, relocate, unpack
 
 SOURCE = "linux-source-6.12"
+QEMU_RELEASE = "trixie"
 
 
 def qemu() -> Path:
@@ -16,10 +18,36 @@ def qemu() -> Path:
     packages = ["qemu-system-x86", "qemu-system-arm", "qemu-system-ppc"]
 
     def fill(root: Path) -> None:
-        unpack("trixie", packages, root)
+        unpack(QEMU_RELEASE, packages, root)
         relocate(root.glob("usr/bin/qemu-system-*"), root)
 
     return cached("qemu", packages, fill)
+
+
+def qemu_with_x86_pmu() -> Path:
+    """The program qemu-system-x86_64, with our patch. It uses the firmware of qemu()."""
+    patch = VM / "qemu-x86-pmu.patch"
+    options = """--target-list=x86_64-softmmu --without-default-features --enable-slirp
+        --without-default-devices --with-devices-x86_64=rig --disable-install-blobs
+        --disable-download --disable-debug-info --disable-qom-cast-debug --disable-werror
+        --python=/usr/bin/python3""".split()
+
+    def fill(root: Path) -> None:
+        install("qemu.host")
+        work = root / "work"
+        (work / "build").mkdir(parents=True)
+        Archive(QEMU_RELEASE, HOST_ARCH, False, "deb-src").unpack_source("qemu", work)
+        run("patch", "-p1", "-d", work, "-i", patch)
+        # Debian 12's own meson is too old.
+        unpack(QEMU_RELEASE, ["meson"], work / "meson", keep="meson$")
+        env = clean_env(PYTHONPATH=f"{work}/meson/usr/lib/python3/dist-packages")
+        note("compiling QEMU, which takes a few minutes")
+        run("../configure", *options, cwd=work / "build", env=env)
+        run("ninja", f"-j{JOBS}", "qemu-system-x86_64", cwd=work / "build", env=env)
+        shutil.copy(work / "build/qemu-system-x86_64", root)
+        shutil.rmtree(work)
+
+    return cached("qemu-x86-pmu", (patch.read_text(), options), fill) / "qemu-system-x86_64"
 
 
 def libraries() -> list[str]:

@@ -42,9 +42,10 @@ def mirrors() -> tuple[str, str]:
 class Archive:
     """An apt of its own, to which nothing appears to be installed."""
 
-    def __init__(self, suite: str, arch: str, security: bool) -> None:
-        self.suite = suite
-        self.state = CACHE / "apt" / f"{suite}-{arch}{'' if security else '-release'}"
+    def __init__(self, suite: str, arch: str, security: bool, kind: str = "deb") -> None:
+        self.suite, self.kind = suite, kind
+        self.state = CACHE / "apt" / (f"{suite}-{arch}{'' if security else '-release'}"
+                                      + kind.removeprefix("deb"))
         with locked(CACHE / "locks" / f"apt-{self.state.name}"):
             stamp = self.state / "updated"
             if not stamp.exists() or time.time() - stamp.stat().st_mtime > INDEX_LIFE_S:
@@ -62,7 +63,8 @@ class Archive:
             (self.state / name).mkdir(parents=True, exist_ok=True)
         (self.state / "status").touch()
         (self.state / "sources.list").write_text("".join(
-            f"deb [signed-by={KEYRING}] {uri} {suite} main\n" for suite, uri in sources.items()))
+            f"{self.kind} [signed-by={KEYRING}] {uri} {suite} main\n"
+            for suite, uri in sources.items()))
         # Read after the machine's own configuration, whose proxies we keep and whose hooks we drop.
         (self.state / "apt.conf").write_text(f"""
             #clear APT::Architectures;
@@ -105,6 +107,13 @@ class Archive:
             self._apt("download", *packages, cwd=debs)
             with ThreadPoolExecutor(JOBS) as pool:
                 return dict(pool.map(lambda deb: _extract(deb, root), Path(debs).iterdir()))
+
+    def unpack_source(self, package: str, root: Path) -> None:
+        """Unpack a source package's upstream tarball. The archive's kind must be deb-src."""
+        with tempfile.TemporaryDirectory(dir=self.state) as files:
+            self._apt("source", "--download-only", "--tar-only", package, cwd=files)
+            run("tar", "-x", "--no-same-owner", "--strip-components=1", "-C", root,
+                "-f", next(Path(files).glob("*.orig.tar.*")))
 
 
 def unpack(suite: str, packages: list[str], root: Path, arch: str = HOST_ARCH,

@@ -29,9 +29,11 @@ from .options import Guest
 
 Sink = Callable[[bytes], object]
 
-# Lockdep, UBSAN and stall reports do not taint the kernel. POWER's firmware says "WARNING: nvram".
+# Lockdep, UBSAN, stall and watchdog reports do not taint the kernel. POWER's firmware says
+# "WARNING: nvram", and a Skylake without its microcode "RETBleed: WARNING".
 KERNEL_WARNING = re.compile(
-    rb"BUG:|kernel BUG|Oops|Kernel panic|UBSAN:|WARNING: (?!nvram).*(CPU|lock|RCU|held)"
+    rb"BUG:|kernel BUG|Oops|Kernel panic|UBSAN:|(?<!RETBleed: )WARNING: (?!nvram).*"
+    rb"(CPU|lock|RCU|held)|hard LOCKUP"
     rb"|INFO: (task .* blocked|rcu.*stall|trying to register)")
 # Long enough for the rest of a report to arrive.
 REPORT_S = 3
@@ -73,10 +75,14 @@ class Line:
 
 def qemu_command(guest: Guest, kernel: kernels.Kernel, initrd: str) -> list[str]:
     arch, root = ARCHES[guest.arch], assets.qemu()
-    argv = [f"{root}/usr/bin/qemu-system-{arch.qemu}", "-nodefaults", "-no-user-config",
+    program, cpu = root / f"usr/bin/qemu-system-{arch.qemu}", guest.cpu or arch.cpu
+    if guest.x86_pmu:
+        # Without check=off, QEMU lists each feature of the model that it cannot emulate.
+        program, cpu = assets.qemu_with_x86_pmu(), f"{cpu},pmu=on,check=off"
+    argv = [str(program), "-nodefaults", "-no-user-config",
             "-L", f"{root}/usr/share/qemu", "-L", f"{root}/usr/share/seabios",
             "-display", "none", "-no-reboot", "-accel", "tcg", "-M", arch.machine,
-            "-cpu", guest.cpu or arch.cpu, "-m", str(guest.memory),
+            "-cpu", cpu, "-m", str(guest.memory),
             "-smp", str(guest.cpus), *(["-smp", guest.smp] if guest.smp else []),
             "-kernel", str(kernel.image), "-initrd", initrd, "-serial", "chardev:console",
             "-append", " ".join([f"console={arch.console}", CMDLINE, *guest.append])]

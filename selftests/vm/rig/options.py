@@ -54,6 +54,8 @@ def make_parser() -> Parser:
         help=f"{', '.join(kernels.STOCK)} or debug (default: %(default)s)")
     add("--cpus", metavar="N", type=positive, help="default: 4")
     add("--cpu", metavar="MODEL", help="as QEMU's -cpu")
+    add("--x86-pmu", action="store_true",
+        help="emulate the PMU of an Intel or AMD --cpu, in a QEMU that is compiled once")
     add("--smp", metavar="TOPOLOGY", help="as QEMU's -smp: sockets=2,cores=2,threads=2")
     add("--nodes", metavar="N", type=positive, default=1, help="NUMA nodes")
     add("--memory", metavar="MIB", type=positive, default=1024)
@@ -87,8 +89,8 @@ def parse(argv: list[str]) -> Guest:
         guest = parser.parse_args(named()[name] + (["--kernel", kernel] if kernel else []) + argv)
     guest.command += command
     guest.tty |= not guest.command
-    if guest.compat and guest.arch != "x86_64":
-        parser.error("--compat needs --arch x86_64")
+    if (guest.compat or guest.x86_pmu) and guest.arch != "x86_64":
+        parser.error(f"{'--compat' if guest.compat else '--x86-pmu'} needs --arch x86_64")
     if not guest.cpus:
         guest.cpus = cpus_of(guest.smp) if guest.smp else 4
     return guest

@@ -54,7 +54,7 @@ def execute(plan: Plan, report: ktap.Report, guest_options: list[str]) -> None:
     if not plan:
         raise RigError("none of these tests runs in these guests")
     if any("@" not in place for place in plan):
-        own = {"lint.host", "fuzz.host"}
+        own = {"lint.host", "fuzz.host", "qemu.host"}
         install(*({path.name for path in ROOT.glob("scripts/packages/*.host")} - own))
     # The slowest first, so that the last to finish is short.
     order = sorted(plan, key=lambda place: ("@debug" not in place, -len(plan[place])))
