@@ -23,6 +23,45 @@ bool pmucnt_arch_tune(struct perf_event_attr *attr, bool isolated);
  */
 u32 pmucnt_arch_cpu_flags(const struct perf_event_attr *attr);
 
+/**
+ * pmucnt_arch_is_complete() - say whether a hardware event has all that it needs to count
+ * @perf: the event, which its driver has accepted
+ *
+ * Return: false if it needs a setting that does not fit in &pmucnt_ev_encoding.config.
+ */
+bool pmucnt_arch_is_complete(const struct perf_event *perf);
+
+/**
+ * pmucnt_arch_cycle_counters() - count a CPU's counters that the NMI watchdog could use
+ * @pmu: its core PMU, whose driver is built in
+ *
+ * Return: how many it has at least.
+ */
+unsigned int pmucnt_arch_cycle_counters(struct pmu *pmu);
+
+/**
+ * pmucnt_arch_cycle_counters_taken() - count those of them that an event takes
+ * @attr: an event of that PMU
+ * @idx: the driver's number for its counter, or -1 if it has none yet
+ *
+ * Return: how many it has now, or else how many it could need.
+ */
+unsigned int pmucnt_arch_cycle_counters_taken(const struct perf_event_attr *attr, int idx);
+
+/**
+ * pmucnt_arch_read() - read an event, guarding against the driver's races with a running counter
+ * @perf: the event, which is active on this CPU. Interrupts must be off.
+ *
+ * Return: its count.
+ */
+u64 pmucnt_arch_read(struct perf_event *perf);
+
+static inline u64 pmucnt_read_plainly(struct perf_event *perf)
+{
+	perf->pmu->read(perf);
+	return local64_read(&perf->count);
+}
+
 static inline bool pmucnt_attr_is(const struct perf_event_attr *attr, enum perf_hw_id id)
 {
 	return attr->type == PERF_TYPE_HARDWARE && attr->config == id;

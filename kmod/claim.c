@@ -7,8 +7,9 @@
  * and a software event can take cpus_read_lock(), which would deadlock in a hotplug callback. So
  * the callbacks never wait for it, nor take pmucnt_events_lock.
  *
- * Retrying starved counters is work of its own, which nobody waits for. It takes the lock for one
- * CPU at a time, since on PREEMPT_RT each release of a perf event lasts an RCU grace period.
+ * Retrying starved counters is work of its own, which nobody waits for, and which takes the lock for
+ * one CPU at a time. Only a lease that comes or goes has the main work retry too, so that counters
+ * go to the oldest events.
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -43,70 +44,6 @@ static unsigned long next_retry;
 /* Under pmucnt_events_lock. */
 static bool suspended;
 
-static const struct pmucnt_ev_encoding *find_encoding(const struct pmucnt_ev_desc *desc,
-						      const char *core_type)
-{
-	unsigned int i;
-
-	for (i = 0; i < desc->nr_encodings; i++) {
-		if (!strcmp(desc->encodings[i].core_type, core_type))
-			return &desc->encodings[i];
-	}
-	/* The one for any type, if there is one, sorts first. */
-	return desc->encodings[0].core_type[0] ? NULL : &desc->encodings[0];
-}
-
-/* Whether creation may succeed later, as opposed to the PMU not knowing the event. */
-static bool is_transient(const struct perf_event *perf)
-{
-	const long err = PTR_ERR_OR_ZERO(perf);
-
-	return err == -ENOMEM || err == -EBUSY || err == -ENOSPC || err == -EAGAIN;
-}
-
-/* Apple's PMU, and any that KVM may hand to a guest whole, refuse to count guests. */
-static struct perf_event *create_with_guests_if_possible(struct perf_event_attr attr,
-							 unsigned int cpu)
-{
-	struct perf_event *perf = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-	const long err = PTR_ERR_OR_ZERO(perf);
-
-	if (err == -EOPNOTSUPP || err == -EINVAL || err == -EBUSY) {
-		attr.exclude_guest = 1;
-		perf = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-		if (IS_ERR(perf) && err == -EBUSY)
-			return ERR_PTR(err);
-	}
-	return perf;
-}
-
-static struct perf_event *create_perf_event(const struct pmucnt_event *event, unsigned int cpu)
-{
-	const struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
-	const struct pmucnt_ev_encoding *const enc = find_encoding(&event->desc, pc->core_type);
-	struct perf_event_attr attr = { .size = sizeof(attr), .pinned = 1 };
-	struct perf_event_attr tuned;
-	struct perf_event *perf;
-
-	if (!enc)
-		return ERR_PTR(-ENOENT);
-
-	attr.type = enc->type == PERF_TYPE_RAW && pc->core_type[0] ? pc->pmu_type : enc->type;
-	attr.config = enc->config;
-	attr.exclude_user = !!(event->desc.flags & PMUCNT_EV_KERNEL_ONLY);
-	attr.exclude_kernel = !!(event->desc.flags & PMUCNT_EV_USER_ONLY);
-	attr.exclude_hv = attr.exclude_user || attr.exclude_kernel;
-
-	tuned = attr;
-	if (enc->type != PERF_TYPE_SOFTWARE &&
-	    pmucnt_arch_tune(&tuned, cpumask_test_cpu(cpu, &pmucnt_isolated_cpus))) {
-		perf = create_with_guests_if_possible(tuned, cpu);
-		if (!IS_ERR(perf) || is_transient(perf))
-			return perf;
-	}
-	return create_with_guests_if_possible(attr, cpu);
-}
-
 /* The PMU that took a CPU's cycles event is that CPU's core PMU. */
 static void learn_core_type(unsigned int cpu, const struct perf_event *cycles)
 {
@@ -120,28 +57,38 @@ static void learn_core_type(unsigned int cpu, const struct perf_event *cycles)
 	raw_spin_unlock_irq(&pc->lock);
 }
 
+static bool needs_counter(const struct pmucnt_event *event)
+{
+	return event->desc.encodings[0].type != PERF_TYPE_SOFTWARE;
+}
+
+static const struct pmucnt_counter *cycles_of(unsigned int cpu)
+{
+	return per_cpu_ptr(pmucnt_default_events[0]->counters, cpu);
+}
+
 /*
  * Pinned events win counters in the order of their creation, and other encodings depend on the core
  * type that cycles reveal. So no hardware event overtakes a cycles event that is still to come.
  */
 static bool waits_for_cycles(const struct pmucnt_event *event, unsigned int cpu)
 {
-	const struct pmucnt_event *const first = pmucnt_default_events[0];
-	const struct pmucnt_counter *const cycles = per_cpu_ptr(first->counters, cpu);
+	const struct pmucnt_counter *const cycles = cycles_of(cpu);
 
-	return event != first && event->desc.encodings[0].type != PERF_TYPE_SOFTWARE &&
-	       !cycles->perf && READ_ONCE(cycles->value.state) != PMUCNT_CTR_STATE_UNSUPPORTED;
+	return event->id != PMUCNT_EV_ID_CYCLES && needs_counter(event) && !cycles->perf &&
+	       READ_ONCE(cycles->value.state) != PMUCNT_CTR_STATE_UNSUPPORTED;
 }
 
 static void claim(const struct pmucnt_event *event, unsigned int cpu, unsigned int epoch)
 {
 	struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
-	struct perf_event *perf;
+	struct perf_event *perf = ERR_PTR(-EAGAIN);
 
-	perf = waits_for_cycles(event, cpu) ? ERR_PTR(-EAGAIN) : create_perf_event(event, cpu);
+	if (!waits_for_cycles(event, cpu))
+		perf = pmucnt_perf_create(&event->desc, cpu, cycles_of(cpu)->perf);
 	counter->epoch = epoch;
 
-	if (is_transient(perf)) {
+	if (pmucnt_perf_is_transient(perf)) {
 		pmucnt_counter_set_reason(counter, cpu, epoch, PMUCNT_CTR_STATE_STARVED);
 		WRITE_ONCE(pmucnt_starved, true);
 	} else if (IS_ERR(perf)) {
@@ -154,64 +101,101 @@ static void claim(const struct pmucnt_event *event, unsigned int cpu, unsigned i
 	}
 }
 
-static void release(struct pmucnt_counter *counter, unsigned int cpu)
+/* Returns the counter's perf event, which the caller must release or retire. */
+static struct perf_event *give_up(struct pmucnt_counter *counter, unsigned int cpu)
 {
+	struct perf_event *const perf = counter->perf;
+
 	pmucnt_counter_detach(counter, cpu);
-	perf_event_release_kernel(counter->perf);
 	counter->perf = NULL;
+	return perf;
 }
 
-static void reconcile(const struct pmucnt_event *event, unsigned int cpu, bool may_retry)
+/* It has, or had, the counter that is kept for the NMI watchdog. */
+static bool is_borrowing(const struct pmucnt_counter *counter)
+{
+	return counter->perf && !counter->perf->attr.pinned && !pmucnt_yields;
+}
+
+static bool needs_retry(const struct pmucnt_counter *counter)
+{
+	const struct perf_event *const perf = counter->perf;
+
+	/* With yield=1, perf itself keeps trying the events that it has. */
+	if (perf && pmucnt_yields)
+		return false;
+	/* A borrower that could now be pinned must be, or younger events would outrank it. */
+	if (is_borrowing(counter) && (READ_ONCE(perf->state) != PERF_EVENT_STATE_ACTIVE ||
+				      pmucnt_watchdog_has_room(perf, &perf->attr)))
+		return true;
+	return READ_ONCE(counter->value.state) == PMUCNT_CTR_STATE_STARVED;
+}
+
+/* Returns whether the event has just won a counter. */
+static bool reconcile(const struct pmucnt_event *event, unsigned int cpu, bool may_retry)
 {
 	struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
 	const unsigned int epoch = READ_ONCE(per_cpu(pmucnt_cpus, cpu).epoch);
 	const bool online = pmucnt_epoch_is_online(epoch) && !suspended;
 	const bool wanted = online && counter->users && cpumask_test_cpu(cpu, &pmucnt_counted_cpus);
-	const u32 state = READ_ONCE(counter->value.state);
-	const bool retry = may_retry && state == PMUCNT_CTR_STATE_STARVED;
+	const bool unsupported = READ_ONCE(counter->value.state) == PMUCNT_CTR_STATE_UNSUPPORTED;
 
 	/*
 	 * A retry makes a new event, which is the last in line. Enabling the old one would put it
 	 * ahead of younger pinned events, such as the NMI watchdog's, and perf would evict them all.
 	 */
-	if (counter->perf && (!wanted || retry || counter->epoch != epoch))
-		release(counter, cpu);
+	if (counter->perf && (!wanted || counter->epoch != epoch))
+		perf_event_release_kernel(give_up(counter, cpu));
+	else if (counter->perf && may_retry && needs_retry(counter))
+		pmucnt_perf_retire(give_up(counter, cpu));
 
 	if (!wanted) {
 		pmucnt_counter_set_reason(counter, cpu, epoch,
 					  online ? PMUCNT_CTR_STATE_EXCLUDED :
 						   PMUCNT_CTR_STATE_OFFLINE);
-	} else if (!counter->perf &&
-		   (state != PMUCNT_CTR_STATE_UNSUPPORTED || counter->epoch != epoch)) {
-		claim(event, cpu, epoch);
+		return false;
 	}
+	if (counter->perf || (unsupported && counter->epoch == epoch))
+		return false;
+
+	/* A creation that fails never reaches the CPU, so it is repeated even for an isolated one. */
+	claim(event, cpu, epoch);
+	return counter->perf && !needs_retry(counter) && needs_counter(event);
 }
 
-static bool is_starved(const struct pmucnt_counter *counter)
+/* @winner's counter may have come free just after an older event's turn, so they all go again. */
+static void give_way(const struct pmucnt_event *winner, unsigned int cpu)
 {
-	return READ_ONCE(counter->value.state) == PMUCNT_CTR_STATE_STARVED;
+	struct pmucnt_counter *const counter = per_cpu_ptr(winner->counters, cpu);
+	const struct pmucnt_event *event;
+
+	pmucnt_perf_retire(give_up(counter, cpu));
+	pmucnt_counter_set_reason(counter, cpu, counter->epoch, PMUCNT_CTR_STATE_STARVED);
+	list_for_each_entry(event, &pmucnt_events, node) {
+		reconcile(event, cpu, true);
+		if (event == winner)
+			break;
+	}
 }
 
 static void claim_in_order(unsigned int cpu, bool may_retry)
 {
-	const struct pmucnt_event *event, *oldest_starved = NULL;
+	const struct pmucnt_event *event;
+	bool older_waits = false;
 
 	list_for_each_entry(event, &pmucnt_events, node) {
-		struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
-		const bool was_starved = is_starved(counter);
+		const struct pmucnt_counter *const counter = per_cpu_ptr(event->counters, cpu);
 
 		if (!counter->users)
 			continue;
 
-		reconcile(event, cpu, may_retry);
-		if (is_starved(counter)) {
-			oldest_starved = oldest_starved ?: event;
-		} else if (was_starved && oldest_starved && counter->perf) {
-			/* The counter may have come free just after the older event's turn. */
-			release(counter, cpu);
-			reconcile(oldest_starved, cpu, may_retry);
-			reconcile(event, cpu, may_retry);
-		}
+		if (reconcile(event, cpu, may_retry) && may_retry && older_waits)
+			give_way(event, cpu);
+		older_waits |= needs_retry(counter);
+
+		/* There may be no reader to notice when the watchdog takes its counter back. */
+		if (is_borrowing(counter))
+			WRITE_ONCE(pmucnt_starved, true);
 	}
 }
 
@@ -282,6 +266,7 @@ static void retry_work_fn(struct work_struct *work)
 		mutex_unlock(&pmucnt_events_lock);
 		cond_resched();
 	}
+	pmucnt_perf_flush();
 
 	rest = RETRY_PASSES * (jiffies - start);
 	WRITE_ONCE(next_retry, jiffies + RETRY_READ_JIFFIES + rest);

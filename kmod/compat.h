@@ -5,6 +5,8 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 #include <linux/sched/isolation.h>
 #include <linux/suspend.h>
 
@@ -30,6 +32,12 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
+#ifdef HAVE_ARM_CNTR_MASK /* 6.12; the instruction counter, which cannot count cycles, is bit 32 */
+#define pmucnt_arm_pmu_counters(pmu) bitmap_weight((pmu)->cntr_mask, 32)
+#else
+#define pmucnt_arm_pmu_counters(pmu) ((pmu)->num_events)
+#endif
+
 #ifndef HAVE_HRTIMER_SETUP /* 6.13 */
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *),
@@ -39,5 +47,18 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	timer->function = function;
 }
 #endif
+
+/* The present, by the clock of @perf's own times. The caller holds the lock of its context. */
+static inline u64 pmucnt_perf_time(const struct perf_event *perf)
+{
+	const struct perf_event_context *const ctx = perf->ctx;
+
+#ifdef HAVE_PERF_TIME_CTX
+	return ctx->time.time + local_clock() - ctx->time.stamp -
+	       (perf->attr.exclude_guest ? ctx->timeguest.time : 0);
+#else
+	return ctx->time + local_clock() - ctx->timestamp;
+#endif
+}
 
 #endif /* PMUCNT_COMPAT_H */

@@ -3,12 +3,16 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/perf_event.h>
-#include <linux/sched/clock.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
 
+#include "arch.h"
 #include "compat.h"
 #include "counter.h"
+
+/* A reading is taken again if it lasts this much longer than twice the last one. */
+#define READ_SLACK_NS (10 * NSEC_PER_USEC)
+#define READ_TRIES 4
 
 DEFINE_PER_CPU_ALIGNED(struct pmucnt_cpu, pmucnt_cpus);
 
@@ -21,7 +25,7 @@ struct cpumask pmucnt_ordinary_cpus __ro_after_init;
 /* The CPUs with a live counter. Nothing is gained by interrupting any other. */
 struct cpumask pmucnt_live_cpus;
 
-/* Set by whoever finds a starved counter, and cleared by the worker as it retries. */
+/* Set by whoever finds a starved or borrowed counter, and cleared by the worker as it retries. */
 bool pmucnt_starved;
 
 /* The kernel's parser stops at a newline, and would silently drop the CPUs after it. */
@@ -104,55 +108,105 @@ static bool is_on_pmu(const struct perf_event *perf)
 	       !(perf->hw.state & PERF_HES_STOPPED);
 }
 
-/*
- * The event lost its counter at some point in the last @elapsed_ns. Perf noted when, but by a clock
- * that drifts from ours. So ask that clock only how long ago it was, and keep the answer inside the
- * interval, and long enough that the gap shows.
- */
-static u64 time_until_evicted(const struct pmucnt_counter *counter, u64 elapsed_ns)
+/* Perf brings an event's times up to date only when it gains or loses its counter. */
+static u64 time_missed(const struct perf_event *perf)
 {
-	const s64 ago_ns = local_clock() - counter->perf_origin_ns -
-			   counter->live->total_time_running;
+	u64 missed_ns = perf->total_time_enabled - perf->total_time_running;
 
-	return elapsed_ns > 1 ? elapsed_ns - clamp_t(s64, ago_ns, 1, elapsed_ns - 1) : 0;
+	if (unlikely(perf->state != PERF_EVENT_STATE_ACTIVE)) {
+		raw_spin_lock(&perf->ctx->lock);
+		missed_ns += pmucnt_perf_time(perf) - perf->tstamp;
+		raw_spin_unlock(&perf->ctx->lock);
+	}
+	return missed_ns;
+}
+
+/*
+ * For how much of the last @elapsed_ns the event had a counter. Perf's clock drifts from ours, so
+ * ask it only for the length of a gap, and keep that inside the interval, and long enough to show.
+ */
+static u64 time_counted(struct pmucnt_counter *counter, bool counting, u64 elapsed_ns)
+{
+	const struct perf_event *const perf = counter->live;
+	const bool at_both_ends = counting && counter->counting;
+	const bool never = !counting && !counter->counting &&
+			   perf->total_time_running == counter->ran_ns;
+	s64 gap_ns;
+
+	/* A pinned event that loses its counter does not get it back. */
+	if (likely(at_both_ends && perf->attr.pinned))
+		return elapsed_ns;
+
+	gap_ns = time_missed(perf) - counter->missed_ns;
+	counter->missed_ns += gap_ns;
+	counter->ran_ns = perf->total_time_running;
+
+	if (at_both_ends && !gap_ns)
+		return elapsed_ns;
+	return never || elapsed_ns < 2 ? 0 : elapsed_ns - clamp_t(s64, gap_ns, 1, elapsed_ns - 1);
 }
 
 /* perf_event_read_local() is not exported, and perf_event_read_value() sleeps. */
-static void counter_read(struct pmucnt_counter *counter, u64 elapsed_ns)
+static __always_inline void counter_read(struct pmucnt_counter *counter)
+{
+	struct perf_event *const perf = counter->live;
+
+	counter->new_raw = likely(is_on_pmu(perf)) ? pmucnt_arch_read(perf) :
+						     local64_read(&perf->count);
+}
+
+static __always_inline void counter_account(struct pmucnt_counter *counter, u64 elapsed_ns)
 {
 	struct pmucnt_rec_value *const value = &counter->value;
-	struct perf_event *const perf = counter->live;
-	const bool counting = is_on_pmu(perf);
-	u64 raw;
+	const bool counting = is_on_pmu(counter->live);
+	const u64 running_ns = time_counted(counter, counting, elapsed_ns);
 
-	if (likely(counting))
-		perf->pmu->read(perf);
-	raw = local64_read(&perf->count);
+	/* A count with no running time to go with it is left out. */
+	if (likely(running_ns || counter->counting))
+		value->count += counter->new_raw - counter->raw;
+	value->running_ns += running_ns;
 
-	/* What came before the first sample has no running time to go with it, and is left out. */
-	if (likely(counter->counting)) {
-		value->count += raw - counter->raw;
-		value->running_ns += likely(counting) ? elapsed_ns :
-							time_until_evicted(counter, elapsed_ns);
-	} else {
-		counter->perf_origin_ns = local_clock() - perf->total_time_running;
-	}
-
-	counter->raw = raw;
+	counter->raw = counter->new_raw;
 	counter->counting = counting;
 	value->state = counting ? PMUCNT_CTR_STATE_OK : PMUCNT_CTR_STATE_STARVED;
 	if (unlikely(!counting))
 		WRITE_ONCE(pmucnt_starved, true);
 }
 
-static __always_inline void sample_locked(struct pmucnt_cpu *pc)
+/*
+ * Reads the counters, and returns when. Even with interrupts off, a hypervisor or the firmware can
+ * stop us between the clock and a counter, which would move counts into the wrong interval. A second
+ * look at the clock shows that. What is usual varies widely, since a read may trap to the host.
+ */
+static __always_inline u64 read_counters(struct pmucnt_cpu *pc)
 {
-	const u64 now = ktime_get_boottime_ns();
+	const u64 limit_ns = 2 * pc->read_ns + READ_SLACK_NS;
+	u64 start_ns, end_ns = ktime_get_boottime_ns();
+	unsigned int tries = READ_TRIES;
+	struct pmucnt_counter *counter;
+
+	do {
+		start_ns = end_ns;
+		list_for_each_entry(counter, &pc->counters, node) {
+			if (counter->live)
+				counter_read(counter);
+		}
+		end_ns = ktime_get_boottime_ns();
+	} while (unlikely(end_ns - start_ns > limit_ns) && --tries);
+
+	pc->read_ns = end_ns - start_ns;
+	return start_ns;
+}
+
+/* @fresh, if any, has just been attached: this sample is where its counting starts. */
+static __always_inline void sample_locked(struct pmucnt_cpu *pc, struct pmucnt_counter *fresh)
+{
+	const u64 now = read_counters(pc);
 	struct pmucnt_counter *counter;
 
 	list_for_each_entry(counter, &pc->counters, node) {
 		if (counter->live)
-			counter_read(counter, now - pc->time_ns);
+			counter_account(counter, counter == fresh ? 0 : now - pc->time_ns);
 	}
 	WRITE_ONCE(pc->time_ns, now);
 	pc->nr_samples++;
@@ -166,7 +220,7 @@ void pmucnt_cpu_sample(void *unused)
 	raw_spin_lock(&pc->lock);
 	/* This also keeps the idle probe away from the clock while timekeeping is suspended. */
 	if (likely(pc->nr_live))
-		sample_locked(pc);
+		sample_locked(pc, NULL);
 	raw_spin_unlock(&pc->lock);
 }
 
@@ -197,7 +251,7 @@ void pmucnt_cpu_set_offline(void)
 	struct pmucnt_counter *counter;
 
 	raw_spin_lock_irq(&pc->lock);
-	sample_locked(pc);
+	sample_locked(pc, NULL);
 	list_for_each_entry(counter, &pc->counters, node) {
 		detach_locked(pc, counter);
 		counter->value.state = PMUCNT_CTR_STATE_OFFLINE;
@@ -237,7 +291,7 @@ static void attach_here(void *arg)
 		if (!pc->nr_live++)
 			cpumask_set_cpu(smp_processor_id(), &pmucnt_live_cpus);
 		counter->live = counter->perf;
-		sample_locked(pc);
+		sample_locked(pc, counter);
 	}
 	raw_spin_unlock(&pc->lock);
 }
@@ -258,7 +312,7 @@ static void detach_here(void *arg)
 
 	raw_spin_lock(&pc->lock);
 	if (counter->live) {
-		sample_locked(pc);
+		sample_locked(pc, NULL);
 		detach_locked(pc, counter);
 	}
 	raw_spin_unlock(&pc->lock);

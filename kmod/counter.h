@@ -13,6 +13,7 @@
 #define PMUCNT_MAX_EVENTS 32
 
 struct perf_event;
+struct perf_event_attr;
 
 /**
  * struct pmucnt_counter - one event on one CPU
@@ -21,7 +22,9 @@ struct perf_event;
  * @value: as of &pmucnt_cpu.time_ns
  * @coarse: as of &pmucnt_cpu.coarse_time_ns
  * @raw: perf's count at the last sample
- * @perf_origin_ns: local_clock() less perf's running time, when counting last began
+ * @new_raw: perf's count in the sample that is being taken
+ * @missed_ns: how long @live had been without a counter at the last sample, by perf's clock
+ * @ran_ns: likewise with one; valid unless @counting
  * @counting: @live was on the PMU at the last sample
  * @perf: the perf event, which only the worker creates and releases
  * @epoch: &pmucnt_cpu.epoch when the worker last tried to create @perf
@@ -35,7 +38,9 @@ struct pmucnt_counter {
 	struct pmucnt_rec_value value;
 	struct pmucnt_rec_value coarse;
 	u64 raw;
-	u64 perf_origin_ns;
+	u64 new_raw;
+	u64 missed_ns;
+	u64 ran_ns;
 	bool counting;
 
 	struct perf_event *perf;
@@ -51,6 +56,7 @@ struct pmucnt_counter {
  * @counters: one for each event
  * @nr_live: how many of them are attached
  * @time_ns: time of the latest sample, which covers all of @counters
+ * @read_ns: how long its reading took
  * @coarse_time_ns: time of the sample that readers without CAP_PERFMON see
  * @next_slot_ns: the end of its 10 ms slot; no earlier sample may replace it
  * @nr_samples: how often the counters have been read
@@ -66,6 +72,7 @@ struct pmucnt_cpu {
 	struct list_head counters;
 	unsigned int nr_live;
 	u64 time_ns;
+	u64 read_ns;
 	u64 coarse_time_ns;
 	u64 next_slot_ns;
 	u64 nr_samples;
@@ -137,6 +144,20 @@ u64 pmucnt_event_describe_next(u64 id, bool privileged, struct pmucnt_ev_desc *d
 
 /* event_names.c */
 int pmucnt_events_add_named(const char *list);
+
+/* perf.c */
+extern bool pmucnt_yields;
+
+int pmucnt_perf_init(bool yield_counters, bool leave_guests_out);
+void pmucnt_perf_exit(void);
+struct perf_event *pmucnt_perf_create(const struct pmucnt_ev_desc *desc, unsigned int cpu,
+				      const struct perf_event *cycles);
+bool pmucnt_perf_is_transient(const struct perf_event *perf);
+void pmucnt_perf_retire(struct perf_event *perf);
+void pmucnt_perf_flush(void);
+
+/* watchdog.c */
+bool pmucnt_watchdog_has_room(const struct perf_event *ours, const struct perf_event_attr *attr);
 
 /* claim.c */
 int pmucnt_claim_init(void);

@@ -18,6 +18,14 @@ static int gid = -1;
 module_param(gid, int, 0444);
 MODULE_PARM_DESC(gid, "Number of a group that may read without CAP_PERFMON (default: none)");
 
+static bool exclude_guest;
+module_param(exclude_guest, bool, 0444);
+MODULE_PARM_DESC(exclude_guest, "Leave out the work of virtual machines (default: count it)");
+
+static bool yield_counters;
+module_param_named(yield, yield_counters, bool, 0444);
+MODULE_PARM_DESC(yield, "Give way to virtual machines, and take turns with perf (default: pin)");
+
 u64 pmucnt_instance __ro_after_init;
 
 /* Fills all of @info but its size. */
@@ -57,9 +65,15 @@ static int __init pmucnt_init(void)
 	while (!pmucnt_instance)
 		pmucnt_instance = get_random_u64();
 
-	err = pmucnt_access_init(gid) ?: pmucnt_cpus_init(cpus) ?: pmucnt_claim_init();
+	err = pmucnt_access_init(gid)	     ?:
+		      pmucnt_cpus_init(cpus) ?:
+					       pmucnt_perf_init(yield_counters, exclude_guest);
 	if (err)
 		return err;
+
+	err = pmucnt_claim_init();
+	if (err)
+		goto err_perf;
 
 	err = start_counting() ?: pmucnt_sampler_init();
 	if (err)
@@ -83,6 +97,8 @@ err_sampler:
 	pmucnt_sampler_exit();
 err_claim:
 	pmucnt_claim_exit();
+err_perf:
+	pmucnt_perf_exit();
 	return err;
 }
 module_init(pmucnt_init);
@@ -94,6 +110,7 @@ static void __exit pmucnt_exit(void)
 	pmucnt_netlink_exit();
 	pmucnt_sampler_exit();
 	pmucnt_claim_exit();
+	pmucnt_perf_exit();
 }
 module_exit(pmucnt_exit);
 

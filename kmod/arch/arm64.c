@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/perf/arm_pmu.h>
 #include <asm/cpufeature.h>
 #include <asm/sysreg.h>
 
 #include "../arch.h"
+#include "../compat.h"
 
 /* The driver's "long" format bit: a 64-bit counter, which raises no overflow interrupt. */
 #define ARMV8_CONFIG1_LONG BIT(0)
@@ -20,18 +22,57 @@ static bool event_counters_are_long(void)
 	return version >= PMUVER_V3P5 && version != PMUVER_IMP_DEF;
 }
 
+/* Set once any of our events may be a chain. Asking the feature registers is too slow for a read. */
+static bool uses_chains __read_mostly;
+
 /*
- * The cycle counter always has 64 bits. Before PMUv3p5 the driver makes any other long counter by
- * chaining two, a price worth paying only to keep interrupts off an isolated CPU.
+ * Before PMUv3p5 the driver makes a long counter by chaining two, a price worth paying only to keep
+ * interrupts off an isolated CPU. That goes for cycles too, whenever the cycle counter is taken.
  */
 bool pmucnt_arch_tune(struct perf_event_attr *attr, bool isolated)
 {
-	if (!pmucnt_attr_is(attr, PERF_COUNT_HW_CPU_CYCLES) && !isolated &&
-	    !event_counters_are_long())
-		return false;
-
+	if (!event_counters_are_long()) {
+		if (!isolated)
+			return false;
+		WRITE_ONCE(uses_chains, true);
+	}
 	attr->config1 |= ARMV8_CONFIG1_LONG;
 	return true;
+}
+
+bool pmucnt_arch_is_complete(const struct perf_event *perf)
+{
+	return true;
+}
+
+unsigned int pmucnt_arch_cycle_counters(struct pmu *pmu)
+{
+#ifdef CONFIG_ARM_PMU
+	return pmucnt_arm_pmu_counters(to_arm_pmu(pmu));
+#else
+	return 0;
+#endif
+}
+
+unsigned int pmucnt_arch_cycle_counters_taken(const struct perf_event_attr *attr, int idx)
+{
+	return attr->config1 & ARMV8_CONFIG1_LONG && !event_counters_are_long() ? 2 : 1;
+}
+
+/*
+ * The driver reads a chain's upper half first. If the lower half wraps just then, the count is 2^32
+ * too low until the next read. That cannot happen to two reads in a row, so the greater is right.
+ */
+u64 pmucnt_arch_read(struct perf_event *perf)
+{
+	const u64 first = pmucnt_read_plainly(perf);
+	u64 second;
+
+	if (likely(!READ_ONCE(uses_chains)) || !(perf->attr.config1 & ARMV8_CONFIG1_LONG))
+		return first;
+
+	second = pmucnt_read_plainly(perf);
+	return (s64)(second - first) < 0 ? first : second;
 }
 
 /* Whether the cycle counter runs during WFI is left to the implementation. */

@@ -32,6 +32,9 @@ $(KO)/.links: $(KO)/.kernel $(KMOD_SOURCES) $(SIM_SOURCES)
 	done
 	@touch $@
 
+# Test modules include the module's sources, and so the answers of its compile probes.
+$(KO)/selftests/sim/.built: $(KO)/kmod/.built
+
 $(KO)/kmod/.built $(KO)/selftests/sim/.built: $(KO)/.links
 	$(Q)$(MAKE) -C $(KDIR) M=$(abspath $(@D)) $(KBUILD_ARGS) modules
 	@touch $@

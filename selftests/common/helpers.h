@@ -30,6 +30,14 @@
 			SKIP(return, "disturbs the host: set PMUCNT_TEST_DISRUPTIVE=1"); \
 	} while (0)
 
+/* For the start of a test or fixture that needs the simulated PMU to be the only one, or none. */
+#define SKIP_UNLESS_SIMULABLE()                                            \
+	do {                                                               \
+		SKIP_UNLESS_DISRUPTIVE();                                  \
+		if (test_has_pmu())                                        \
+			SKIP(return, "this machine has a PMU of its own"); \
+	} while (0)
+
 /* Polls until @cond holds, for at most 20 seconds. Its value is whether it did. */
 #define WAIT_FOR(cond)                                                    \
 	({                                                                \
@@ -45,6 +53,8 @@
 	})
 
 bool test_may_disrupt(void);
+/* Whether the kernel has a core PMU other than the simulated one. */
+bool test_has_pmu(void);
 
 /* CLOCK_BOOTTIME, the clock of samples. */
 uint64_t test_now_ns(void);
@@ -68,6 +78,7 @@ int test_modules_unload(void);
 /* The parameters of pmucnt_sim. */
 #define TEST_SIM_HOLD_CREATION 1
 #define TEST_SIM_HOLD_SUSPEND 2
+#define TEST_SIM_HOLD_RELEASE 3
 long test_sim_get(const char *param);
 int test_sim_set(const char *param, long value);
 /* Its default rates, in counts a microsecond. */

@@ -141,6 +141,21 @@ need_disruptive() {
 		skip_all "disturbs the host: set PMUCNT_TEST_DISRUPTIVE=1"
 }
 
+# has_pmu: the kernel has a core PMU other than the simulated one.
+has_pmu() {
+	[ ! -d /sys/module/pmucnt_sim ] || return
+	for ktap_pmu in /sys/bus/event_source/devices/cpu /sys/bus/event_source/devices/*/cpus; do
+		[ ! -e "$ktap_pmu" ] || return 0
+	done
+	return 1
+}
+
+# For the start of a test that needs the simulated PMU to be the only one, or none.
+need_simulable() {
+	need_disruptive
+	! has_pmu || skip_all "this machine has a PMU of its own"
+}
+
 # load_module NAME [PARAMETER...]: it is unloaded again when the test exits.
 load_module() {
 	ktap_loaded=1

@@ -5,6 +5,7 @@
 #endif
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,6 +91,17 @@ int test_modules_unload(void)
 	const int err = unload_when_unused("pmucnt");
 
 	return err ? err : unload_when_unused("pmucnt_sim");
+}
+
+bool test_has_pmu(void)
+{
+	glob_t found;
+
+	if (!access(SIM_PARAMS, F_OK) ||
+	    glob("/sys/bus/event_source/devices/{cpu,*/cpus}", GLOB_BRACE, NULL, &found))
+		return false;
+	globfree(&found);
+	return true;
 }
 
 long test_sim_get(const char *param)

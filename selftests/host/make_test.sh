@@ -13,6 +13,11 @@ run make -C "$root" O="$tmp/build" PKG_CONFIG="PKG_CONFIG_LIBDIR=$tmp pkg-config
 check_match "a missing library is named with its package" "install.* libnl" "$err"
 check_eq "and stops the build" 2 "$status"
 
+run make -C "$root" O="$tmp/build" KDIR="$("$root/scripts/rig" fetch kdir)" \
+	KBUILD_FLAGS=CONFIG_PERF_EVENTS= kmod
+check_match "a kernel without perf is refused in a sentence" "^2 .*needs a kernel built with CONFIG_PERF" \
+	"$status $(echo "$err" | tr '\n' ' ')"
+
 run make -s -C "$root" run HOST=0
 check_eq "make run succeeds in a guest" 0 "$status"
 check_match "and says that it is emulated" "emulated" "$err"

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A known loop on the machine's own PMU, through each raw interface.
+ * guests: intel amd intel-hybrid intel-icelake amd-zen4
  * guests: ppc64le ppc64le@6.12 ppc64le-p10 arm64-up arm64-up@6.12
  */
 #include "fixtures.h"
 
 #define LOOP 1000000000ULL
-#define ONE_PERCENT (LOOP / 100)
+#ifdef __x86_64__
+#define TOLERANCE (LOOP / 200)
+#else
+#define TOLERANCE (LOOP / 100)
+#endif
 /* Timer ticks add instructions of their own, and more of them on a busy host. */
 #define TRIES 8
 
@@ -26,29 +31,44 @@ static uint64_t worst_error(const struct sample *before, const struct sample *af
 	return worst;
 }
 
+static bool is_last_of_its_type(int fd, uint32_t cpu)
+{
+	struct pmucnt_ioc_cpu this, next;
+
+	return device_cpu(fd, cpu, &this) || device_cpu(fd, cpu + 1, &next) ||
+	       strcmp(this.core_type, next.core_type);
+}
+
+static void check_cpu(struct __test_metadata *_metadata, enum via via, uint32_t cpu)
+{
+	struct sample before, after;
+	uint64_t error = UINT64_MAX;
+
+	ASSERT_EQ(0, test_pin(cpu));
+	for (int try = 0; try < TRIES && error > TOLERANCE; try++) {
+		/* No subscription runs during the loop, so its samples add nothing. */
+		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &before));
+		test_loop(LOOP);
+		ASSERT_EQ(0, read_once(via, WANT_DEFAULTS, &after));
+		ASSERT_TRUE(sample_continues(&before, &after));
+		error = worst_error(&before, &after, cpu);
+		TH_LOG("CPU %u is off by %.3f%%", cpu, (double)error * 100 / LOOP);
+	}
+	EXPECT_GE(TOLERANCE, error)
+	sample_print(&after);
+}
+
 LOADED_FIXTURE(loop);
 ALL_VARIANTS(loop);
 
 TEST_F_TIMEOUT(loop, shows_on_its_cpu_and_no_other, 240)
 {
-	const uint32_t cpu = self->nr_cpus - 1;
-	struct sample before, after;
-	uint64_t error = UINT64_MAX;
-
 	if (machine_is_simulated())
 		SKIP(return, "the simulated PMU does not count real instructions");
-	ASSERT_EQ(0, test_pin(cpu));
-	for (int try = 0; try < TRIES && error > ONE_PERCENT; try++) {
-		/* No subscription runs during the loop, so its samples add nothing. */
-		ASSERT_EQ(0, read_once(variant->via, WANT_DEFAULTS, &before));
-		test_loop(LOOP);
-		ASSERT_EQ(0, read_once(variant->via, WANT_DEFAULTS, &after));
-		ASSERT_TRUE(sample_continues(&before, &after));
-		error = worst_error(&before, &after, cpu);
-		TH_LOG("off by %.3f%%", (double)error * 100 / LOOP);
+	for (uint32_t cpu = 0; cpu < self->nr_cpus; cpu++) {
+		if (is_last_of_its_type(self->fd, cpu))
+			check_cpu(_metadata, variant->via, cpu);
 	}
-	EXPECT_GE(ONE_PERCENT, error)
-	sample_print(&after);
 }
 
 KMOD_TEST_MAIN

@@ -41,14 +41,18 @@
 	}
 
 /* Defines a fixture whose tests start with no module, may disturb the machine, and must unload. */
-#define BARE_FIXTURE(name)                      \
+#define BARE_FIXTURE(name) BARE_FIXTURE_IF(name, SKIP_UNLESS_DISRUPTIVE)
+/* The same, for tests that need the simulated PMU. */
+#define SIMULATED_FIXTURE(name) BARE_FIXTURE_IF(name, SKIP_UNLESS_SIMULABLE)
+
+#define BARE_FIXTURE_IF(name, skip_unless)      \
 	FIXTURE(name)                           \
 	{                                       \
 		unsigned int nr_cpus;           \
 	};                                      \
 	FIXTURE_SETUP(name)                     \
 	{                                       \
-		SKIP_UNLESS_DISRUPTIVE();       \
+		skip_unless();                  \
 		ASSERT_EQ(0, machine_reset());  \
 		self->nr_cpus = test_nr_cpus(); \
 	}                                       \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * CPUs going and coming, suspend, and unloading.
- * guests: x86_64 x86_64@6.12 arm64 ppc64le ppc64le@6.12 debug-sim
+ * guests: x86_64 x86_64@6.12 intel amd intel-hybrid amd-zen4 arm64 ppc64le ppc64le@6.12 debug-sim
  */
 #include "fixtures.h"
 

@@ -14,7 +14,7 @@
 			SKIP(return, "needs isolcpus=3");                      \
 	} while (0)
 
-BARE_FIXTURE(isolated);
+SIMULATED_FIXTURE(isolated);
 
 TEST_F(isolated, is_retried_only_when_root_names_it)
 {

@@ -55,7 +55,7 @@ FIXTURE(lease)
 
 FIXTURE_SETUP(lease)
 {
-	SKIP_UNLESS_DISRUPTIVE();
+	SKIP_UNLESS_SIMULABLE();
 	SKIP_UNLESS_CPUS(2);
 	if (!machine_has_module())
 		ASSERT_EQ(0, machine_load_simulated("", ""));

@@ -11,6 +11,7 @@
 
 #include "machine.h"
 
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 #define RATE_TRIES 10
 #define RATE_TOLERANCE 0.001
 
@@ -23,6 +24,36 @@ int machine_take_counter(unsigned int cpu, uint64_t config)
 	const long fd = syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
 	return fd < 0 ? -errno : (int)fd;
+}
+
+int machine_free_counters(unsigned int cpu)
+{
+	int fds[MACHINE_MAX_COUNTERS], counters = 0;
+	uint64_t count;
+
+	for (int i = 0; i < MACHINE_MAX_COUNTERS; i++) {
+		fds[i] = i == counters ? machine_take_counter(cpu, PERF_COUNT_HW_CPU_CYCLES) : -1;
+		counters += fds[i] >= 0 && read(fds[i], &count, sizeof(count)) > 0;
+	}
+	for (int i = 0; i < MACHINE_MAX_COUNTERS && fds[i] >= 0; i++)
+		close(fds[i]);
+	return counters;
+}
+
+int machine_set_watchdog(bool on)
+{
+	return test_write_file(WATCHDOG, on ? "1" : "0");
+}
+
+bool machine_has_watchdog(void)
+{
+	const int beside = machine_free_counters(0);
+	int without;
+
+	if (test_read_number(WATCHDOG) != 1 || machine_set_watchdog(false))
+		return false;
+	without = machine_free_counters(0);
+	return !machine_set_watchdog(true) && without > beside;
 }
 
 bool machine_counts(uint64_t config)

@@ -19,6 +19,13 @@ int machine_reset(void);
 
 /* Takes one counter of @cpu with a pinned perf event. Returns its descriptor. */
 int machine_take_counter(unsigned int cpu, uint64_t config);
+/* How many more pinned cycles events @cpu has room for, up to MACHINE_MAX_COUNTERS. */
+#define MACHINE_MAX_COUNTERS 40
+int machine_free_counters(unsigned int cpu);
+/* Whether the NMI watchdog is on, and is of the kind that holds a counter. */
+bool machine_has_watchdog(void);
+int machine_set_watchdog(bool on);
+
 /* As fork(), but the child does not outlive its parent. */
 pid_t machine_fork(void);
 /* Starts a child that keeps @cpu busy until machine_stop_child(), or until its parent exits. */

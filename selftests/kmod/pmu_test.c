@@ -10,7 +10,7 @@ static unsigned int raw_rate_of_two_types(unsigned int cpu)
 	return (cpu < (test_nr_cpus() + 1) / 2 ? 0x11 : 0x22) * (cpu % 4 + 1);
 }
 
-BARE_FIXTURE(pmu);
+SIMULATED_FIXTURE(pmu);
 
 TEST_F(pmu, known_rates_come_back_through_every_interface)
 {

@@ -11,7 +11,7 @@
 
 #define USUAL_TICK_US 10000
 
-BARE_FIXTURE(starved);
+SIMULATED_FIXTURE(starved);
 
 TEST_F(starved, starved_counters_resume_as_others_come_free)
 {
@@ -117,6 +117,39 @@ TEST_F(starved, a_counter_that_comes_free_in_the_midst_of_a_retry_goes_to_cycles
 	ASSERT_EQ(0, test_sim_set("hold", 0));
 	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
 	EXPECT_TRUE(reader_sees_state(&reader, 0, CYCLES, PMUCNT_CTR_STATE_OK, &sample));
+}
+
+TEST_F(starved, two_that_come_free_in_the_midst_of_a_retry_go_to_the_two_oldest)
+{
+	struct sample sample;
+	struct reader reader;
+
+	ASSERT_EQ(0, machine_load_simulated("counters=0", "cpus=0 events=r11,r12"));
+	/* Cycles and instructions have had their turn when the creation of r11 is held up. */
+	ASSERT_EQ(0, test_sim_set("hold_config", 0x11));
+	ASSERT_EQ(0, test_sim_set("hold", TEST_SIM_HOLD_CREATION));
+	ASSERT_TRUE(WAIT_FOR(test_sim_get("held") == 1));
+	ASSERT_EQ(0, test_sim_set("counters", 2));
+	ASSERT_EQ(0, test_sim_set("hold", 0));
+	ASSERT_EQ(0, reader_open(&reader, VIA_IOCTL, WANT_DEFAULTS));
+	EXPECT_TRUE(reader_sees_state(&reader, 0, CYCLES, PMUCNT_CTR_STATE_OK, &sample));
+	EXPECT_TRUE(reader_sees_state(&reader, 0, INSTRUCTIONS, PMUCNT_CTR_STATE_OK, &sample));
+}
+
+/* A lease brings a retry of older events, whose releases are what takes long on PREEMPT_RT. */
+TEST_F(starved, a_lease_does_not_wait_for_the_releases_of_a_retry)
+{
+	const struct pmucnt_ev_desc desc = event_desc("r1", PERF_TYPE_RAW, 1);
+	struct sample sample;
+	int fd;
+
+	ASSERT_EQ(0, machine_load_simulated("counters=1", ""));
+	fd = device_open();
+	ASSERT_EQ(0, test_sim_set("hold", TEST_SIM_HOLD_RELEASE));
+	EXPECT_LT(0, device_lease(fd, &desc, 0));
+	EXPECT_TRUE(WAIT_FOR(test_sim_get("held") == 1));
+	EXPECT_EQ(0, device_snapshot(fd, WANT_DEFAULTS, &sample));
+	ASSERT_EQ(0, test_sim_set("hold", 0));
 }
 
 TEST_F(starved, a_released_counter_serves_a_waiting_lease_at_once)

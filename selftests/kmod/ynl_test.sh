@@ -8,7 +8,7 @@ here=$(dirname "$0")
 # shellcheck source=selftests/common/ktap.sh
 . "$here/../common/ktap.sh"
 
-need_disruptive
+need_simulable
 [ -d "${KERNEL_TOOLS-}/tools/net/ynl" ] || skip_all "needs the kernel's ynl in KERNEL_TOOLS"
 must load_module pmucnt_sim
 must load_module pmucnt

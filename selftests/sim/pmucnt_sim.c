@@ -18,6 +18,7 @@
 #define SIM_RAW_CYCLES 0x3c
 #define SIM_RAW_INSTRUCTIONS 0xc0
 #define SIM_OVERFLOW_NS (50 * NSEC_PER_MSEC)
+#define SIM_STALL_MS 5
 #define SIM_SUSPEND_JUMP BIT_ULL(40)
 
 enum sim_nonsense {
@@ -30,6 +31,7 @@ enum sim_hold {
 	SIM_HOLD_NOTHING,
 	SIM_HOLD_CREATION,
 	SIM_HOLD_SUSPEND,
+	SIM_HOLD_RELEASE,
 };
 
 struct sim_pmu {
@@ -71,6 +73,10 @@ static unsigned int nonsense;
 module_param(nonsense, uint, 0444);
 MODULE_PARM_DESC(nonsense, "1: counters never move; 2: instructions are 1000 times too many");
 
+static unsigned int stall;
+module_param(stall, uint, 0644);
+MODULE_PARM_DESC(stall, "Every Nth read on a CPU is held up for 5 ms, as by a busy host");
+
 static unsigned int fail_errno = ENOMEM;
 module_param(fail_errno, uint, 0644);
 MODULE_PARM_DESC(fail_errno, "The error that fail_nth gives");
@@ -108,7 +114,11 @@ MODULE_PARM_DESC(events, "Events that exist, with or without a counter");
 
 static unsigned int hold;
 module_param(hold, uint, 0644);
-MODULE_PARM_DESC(hold, "1: creating any event but cycles waits for a change; 2: a suspend does");
+MODULE_PARM_DESC(hold, "What waits: 1, creating any event but cycles; 2, a suspend; 3, a release");
+
+static unsigned int hold_config;
+module_param(hold_config, uint, 0644);
+MODULE_PARM_DESC(hold_config, "With hold=1, only events whose config is at least this wait");
 
 static atomic_t held;
 module_param_cb(held, &sim_atomic_ops, &held, 0444);
@@ -117,8 +127,9 @@ MODULE_PARM_DESC(held, "Tasks that wait for hold to change");
 static struct sim_pmu sim_pmus[2];
 static atomic64_t sim_jump;
 
-/* Only its own CPU touches this, with interrupts off. */
+/* Only their own CPU touches these, with interrupts off. */
 static DEFINE_PER_CPU(unsigned int, sim_used);
+static DEFINE_PER_CPU(unsigned int, sim_reads);
 
 static void sim_wait_while_held(enum sim_hold what)
 {
@@ -221,9 +232,13 @@ static enum hrtimer_restart sim_overflow(struct hrtimer *timer)
 
 static void sim_read(struct perf_event *event)
 {
+	const unsigned int period = READ_ONCE(stall);
+
 	/* Real drivers silently return another event's count here. */
 	if (WARN_ON_ONCE(!irqs_disabled() || event->oncpu != smp_processor_id()))
 		return;
+	if (period && !(__this_cpu_inc_return(sim_reads) % period))
+		mdelay(SIM_STALL_MS);
 	if (!(event->hw.state & PERF_HES_STOPPED))
 		sim_update(event);
 }
@@ -268,6 +283,7 @@ static void sim_del(struct perf_event *event, int flags)
 
 static void sim_destroy(struct perf_event *event)
 {
+	sim_wait_while_held(SIM_HOLD_RELEASE);
 	atomic_dec(&events);
 }
 
@@ -279,7 +295,8 @@ static int sim_event_init(struct perf_event *event)
 		return -ENOENT;
 	if (is_sampling_event(event) || (no_guests && !event->attr.exclude_guest))
 		return -EOPNOTSUPP;
-	if (event->attr.config != PERF_COUNT_HW_CPU_CYCLES)
+	if (event->attr.config != PERF_COUNT_HW_CPU_CYCLES &&
+	    event->attr.config >= READ_ONCE(hold_config))
 		sim_wait_while_held(SIM_HOLD_CREATION);
 	if (atomic_dec_if_positive(&fail_nth) == 0)
 		return -(int)clamp(READ_ONCE(fail_errno), 1U, (unsigned int)MAX_ERRNO);
@@ -410,6 +427,25 @@ static struct notifier_block sim_pm_block = {
 	.priority = INT_MAX,
 };
 
+/* Two drivers for the same events confuse the perf core, and a real one must not be disturbed. */
+static bool __init sim_is_redundant(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.disabled = 1,
+	};
+	struct perf_event *const event =
+		perf_event_create_kernel_counter(&attr, cpumask_first(cpu_online_mask), NULL, NULL,
+						 NULL);
+
+	if (IS_ERR(event))
+		return false;
+	perf_event_release_kernel(event);
+	return true;
+}
+
 static int __init sim_init(void)
 {
 	const unsigned int first_atom = DIV_ROUND_UP(num_present_cpus(), 2);
@@ -418,6 +454,10 @@ static int __init sim_init(void)
 
 	if (width < SIM_MIN_WIDTH || width > SIM_FULL_WIDTH || nonsense > SIM_INFLATED)
 		return -EINVAL;
+	if (sim_is_redundant()) {
+		pr_err("pmucnt_sim: this machine has a PMU of its own\n");
+		return -EBUSY;
+	}
 	for_each_possible_cpu(cpu)
 		cpumask_set_cpu(cpu, &sim_pmus[hybrid && cpu >= first_atom].cpus);
 

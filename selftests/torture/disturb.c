@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The torture test's disturbances: reloading, hotplug, suspend, and perf taking counters. */
+/* The torture test's disturbances: reloading, hotplug, suspend, and others taking counters. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -70,8 +70,11 @@ void torture_reload(void)
 		TEST_GID_PARAM,
 		TEST_GID_PARAM " events=context-switches",
 		TEST_GID_PARAM " cpus=0-1",
+		TEST_GID_PARAM " events=branches,branch-misses,cache-misses,cache-references",
+		TEST_GID_PARAM " events=branches,branch-misses yield=1 exclude_guest=1",
 	};
-	int err = test_module_load("pmucnt", params[torture->tally[TALLY_LOADS] % 4]);
+	const size_t nr_params = sizeof(params) / sizeof(params[0]);
+	int err = test_module_load("pmucnt", params[torture->tally[TALLY_LOADS] % nr_params]);
 
 	if (err)
 		torture_fail("loading gave %d", err);
@@ -130,6 +133,18 @@ void torture_suspend(void)
 	torture->tally[TALLY_SUSPENDS] += !err;
 }
 
+/* Only between rivals, which would be free to take its counter for themselves. */
+static void restart_watchdog(void)
+{
+	int err = machine_set_watchdog(false);
+
+	torture_nap(600);
+	err = err ?: machine_set_watchdog(true);
+	if (err)
+		torture_fail("restarting the watchdog gave %d", err);
+	torture->tally[TALLY_WATCHDOGS]++;
+}
+
 void torture_compete(void)
 {
 	const unsigned int cpu = torture_below(torture->nr_cpus);
@@ -144,4 +159,6 @@ void torture_compete(void)
 		if (fds[i] >= 0)
 			close(fds[i]);
 	}
+	if (torture->has_watchdog && !torture_below(3))
+		restart_watchdog();
 }

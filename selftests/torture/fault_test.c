@@ -192,7 +192,7 @@ TEST_F_TIMEOUT(operation, survives_each_failed_allocation, 240)
 	EXPECT_TRUE(sample_continues(&before, &after));
 }
 
-BARE_FIXTURE(fault);
+SIMULATED_FIXTURE(fault);
 
 TEST_F_TIMEOUT(fault, each_allocation_at_load, 280)
 {

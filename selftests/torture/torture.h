@@ -17,6 +17,7 @@ enum tally {
 	TALLY_SUSPENDS,
 	TALLY_LEASES,
 	TALLY_RIVALS,
+	TALLY_WATCHDOGS,
 	TALLY_KILLS,
 	TALLY_STOPS,
 	TALLY_GAPS,
@@ -40,6 +41,7 @@ struct torture {
 	struct absence absences[TORTURE_MAX_CPUS];
 	unsigned int nr_cpus;
 	bool simulated;
+	bool has_watchdog;
 };
 
 /* In memory that all the processes share. */

@@ -42,6 +42,7 @@ static const char *const tally_names[NR_TALLIES] = {
 	[TALLY_SUSPENDS] = "suspends",
 	[TALLY_LEASES] = "leases",
 	[TALLY_RIVALS] = "rivals",
+	[TALLY_WATCHDOGS] = "watchdogs",
 	[TALLY_KILLS] = "kills",
 	[TALLY_STOPS] = "stops",
 	[TALLY_GAPS] = "gaps",
@@ -106,17 +107,36 @@ static void report(uint64_t elapsed_ns)
 	printf("\n");
 }
 
+static bool is_possible(enum tally tally)
+{
+	switch (tally) {
+	case TALLY_SUSPENDS:
+		return can_suspend();
+	case TALLY_WATCHDOGS:
+		return torture->has_watchdog;
+	case TALLY_STARVED:
+		return torture->simulated;
+	default:
+		return true;
+	}
+}
+
 static bool did_everything(void)
 {
 	for (int i = 0; i < NR_TALLIES; i++) {
-		const bool possible = i == TALLY_SUSPENDS ?
-					      can_suspend() :
-					      i != TALLY_STARVED || torture->simulated;
-
-		if (possible && !torture->tally[i])
+		if (is_possible(i) && !torture->tally[i])
 			return false;
 	}
 	return true;
+}
+
+static int all_free_counters(void)
+{
+	int counters = 0;
+
+	for (unsigned int cpu = 0; cpu < torture->nr_cpus; cpu++)
+		counters += machine_free_counters(cpu);
+	return counters;
 }
 
 static void run(uint64_t duration_ns)
@@ -158,12 +178,14 @@ static void set_up(void)
 	torture->simulated = !machine_counts(PERF_COUNT_HW_INSTRUCTIONS);
 	if (torture->simulated && test_module_load("pmucnt_sim", "counters=4 hybrid=1"))
 		ksft_exit_fail_msg("cannot load the simulated PMU\n");
+	torture->has_watchdog = machine_has_watchdog();
 	torture_random_state = test_seed();
 }
 
 int main(void)
 {
 	const char *seconds = getenv("PMUCNT_TORTURE_TIME") ?: "60";
+	int free_counters;
 
 	ksft_print_header();
 	if (!test_may_disrupt())
@@ -171,7 +193,8 @@ int main(void)
 	if (!*seconds || seconds[strspn(seconds, "0123456789")])
 		ksft_exit_fail_msg("PMUCNT_TORTURE_TIME is not a number of seconds\n");
 	set_up();
-	ksft_set_plan(3);
+	free_counters = all_free_counters();
+	ksft_set_plan(3 + torture->has_watchdog);
 	ksft_print_msg("seed %llu, %s PMU\n", (unsigned long long)test_seed(),
 		       torture->simulated ? "simulated" : "the machine's");
 
@@ -181,5 +204,9 @@ int main(void)
 	ksft_test_result((!torture->simulated || WAIT_FOR(!test_sim_get("events"))) &&
 				 !machine_reset(),
 			 "nothing is left behind\n");
+	/* If it had been turned away anywhere, its counter would now be free. */
+	if (torture->has_watchdog)
+		ksft_test_result(all_free_counters() == free_counters,
+				 "the watchdog holds a counter on every CPU\n");
 	ksft_finished();
 }
