@@ -5,11 +5,20 @@
 
 #include "source.h"
 
+/* What read() gives for a counter, and for its follower if it has one. */
+struct perf_reading {
+	uint64_t nr;
+	uint64_t enabled_ns;
+	uint64_t running_ns;
+	uint64_t counts[2];
+};
+
 /**
  * struct perf_counter - one event on one CPU
  * @fd: its descriptor, or -1
  * @follower: the event that is read with it, as a group; or -1
  * @follows: it is another's @follower
+ * @reading: for the sample that is being taken; its nr is 0 if the read failed
  * @raw_count: the kernel's count at the last read
  * @raw_enabled_ns: likewise, its time enabled
  * @raw_running_ns: likewise, its time running
@@ -19,6 +28,7 @@ struct perf_counter {
 	int fd;
 	int follower;
 	bool follows;
+	struct perf_reading reading;
 	uint64_t raw_count;
 	uint64_t raw_enabled_ns;
 	uint64_t raw_running_ns;
@@ -31,6 +41,7 @@ struct perf_counter {
  * @offline: its events are closed, and each read tries to open them
  * @time_ns: the time of its last sample
  * @settled_ns: a time after its last read or open had finished
+ * @read_ns: how long its last read took
  * @counters: one for each event
  */
 struct perf_cpu {
@@ -38,6 +49,7 @@ struct perf_cpu {
 	bool offline;
 	uint64_t time_ns;
 	uint64_t settled_ns;
+	uint64_t read_ns;
 	struct perf_counter *counters;
 };
 

@@ -11,21 +11,22 @@
 
 #include "perf.h"
 
-/* What read() gives for READ_FORMAT. */
-struct reading {
-	uint64_t nr;
-	uint64_t enabled_ns;
-	uint64_t running_ns;
-	uint64_t counts[2];
-};
-
 #define READ_FORMAT \
 	(PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/*
+ * A CPU is read again if that took this much longer than twice the last time, and more than a
+ * hundredth of the interval.
+ */
+#define READ_SLACK_NS 50000
+#define READ_TRIES 4
 
 /* One sample of a CPU in the making. */
 struct pass {
 	struct perf_cpu *cpu;
+	/* Just before and after its counters were read. */
 	uint64_t start_ns;
+	uint64_t end_ns;
 	/* The length of the CPU's interval, once a live counter has fixed it. */
 	uint64_t elapsed_ns;
 	bool timed;
@@ -177,10 +178,10 @@ int pmucnt_perf_cpu_open(struct perf_cpu *cpu, const struct pmucnt_event_list *e
 	return err == -ENODEV ? 0 : err;
 }
 
-static bool read_counter(const struct perf_counter *counter, struct reading *reading)
+static bool read_counter(const struct perf_counter *counter, struct perf_reading *reading)
 {
 	return read(counter->fd, reading, sizeof(*reading)) >=
-	       (ssize_t)offsetof(struct reading, counts[1]);
+	       (ssize_t)offsetof(struct perf_reading, counts[1]);
 }
 
 /* Whether an event was enabled for less time than surely passed. Perf has a clock of its own. */
@@ -196,9 +197,9 @@ static bool fell_short(const struct pass *pass, uint64_t enabled_ns)
  * broken up. A lone event shows it only by a clock that has stopped.
  */
 static bool is_dead(const struct pass *pass, const struct perf_counter *counter,
-		    const struct reading *first)
+		    const struct perf_reading *first)
 {
-	struct reading second;
+	struct perf_reading second;
 
 	if (counter->follower >= 0)
 		return first->nr < 2;
@@ -215,7 +216,7 @@ static bool is_dead(const struct pass *pass, const struct perf_counter *counter,
 static void fix_time(struct pass *pass, uint64_t enabled_ns)
 {
 	const uint64_t least_ns = pass->start_ns - pass->cpu->time_ns;
-	const uint64_t most_ns = pmucnt_boottime_ns() - pass->cpu->time_ns;
+	const uint64_t most_ns = pass->end_ns - pass->cpu->time_ns;
 
 	if (enabled_ns < least_ns)
 		enabled_ns = least_ns;
@@ -223,8 +224,8 @@ static void fix_time(struct pass *pass, uint64_t enabled_ns)
 	pass->timed = true;
 }
 
-static void account(struct pass *pass, struct perf_counter *counter, const struct reading *reading,
-		    uint64_t count)
+static void account(struct pass *pass, struct perf_counter *counter,
+		    const struct perf_reading *reading, uint64_t count)
 {
 	const uint64_t enabled_ns = reading->enabled_ns - counter->raw_enabled_ns;
 	uint64_t running_ns = reading->running_ns - counter->raw_running_ns;
@@ -248,42 +249,73 @@ static void account(struct pass *pass, struct perf_counter *counter, const struc
 	counter->raw_running_ns = reading->running_ns;
 }
 
-static void sample_group(struct pass *pass, struct perf_counter *counter)
+static bool leads(const struct perf_counter *counter)
 {
-	struct perf_counter *follower;
-	struct reading reading;
+	return counter->fd >= 0 && !counter->follows;
+}
 
-	if (!read_counter(counter, &reading)) {
+/*
+ * A hypervisor can stop a CPU between perf's clock and a counter, and anything can stop us between
+ * two counters. Either moves counts into the wrong interval, and shows as a slow reading.
+ */
+static void read_counters(struct pass *pass, const struct pmucnt_event_list *events)
+{
+	struct perf_counter *const first = pass->cpu->counters;
+	struct perf_counter *const end = first + pmucnt_event_list_count(events);
+	uint64_t limit_ns = 2 * pass->cpu->read_ns + READ_SLACK_NS;
+	int tries = READ_TRIES;
+
+	pass->end_ns = pmucnt_boottime_ns();
+	if (limit_ns < (pass->end_ns - pass->cpu->time_ns) / 100)
+		limit_ns = (pass->end_ns - pass->cpu->time_ns) / 100;
+	do {
+		pass->start_ns = pass->end_ns;
+		for (struct perf_counter *counter = first; counter < end; counter++) {
+			if (leads(counter) && !read_counter(counter, &counter->reading))
+				counter->reading.nr = 0;
+		}
+		pass->end_ns = pmucnt_boottime_ns();
+		pass->cpu->read_ns = pass->end_ns - pass->start_ns;
+	} while (pass->cpu->read_ns > limit_ns && --tries);
+}
+
+static void account_group(struct pass *pass, struct perf_counter *counter)
+{
+	const struct perf_reading *const reading = &counter->reading;
+	struct perf_counter *follower;
+
+	if (!reading->nr) {
 		pass->died = true;
 		return;
 	}
-	pass->died |= is_dead(pass, counter, &reading);
-	account(pass, counter, &reading, reading.counts[0]);
+	pass->died |= is_dead(pass, counter, reading);
+	account(pass, counter, reading, reading->counts[0]);
 	if (counter->follower < 0)
 		return;
 
 	follower = &pass->cpu->counters[counter->follower];
-	if (reading.nr < 2) {
-		struct reading own;
+	if (reading->nr < 2) {
+		struct perf_reading own;
 
 		if (read_counter(follower, &own))
-			account(pass, follower, &reading, own.counts[0]);
+			account(pass, follower, reading, own.counts[0]);
 	} else {
-		account(pass, follower, &reading, reading.counts[1]);
+		account(pass, follower, reading, reading->counts[1]);
 	}
 }
 
 int pmucnt_perf_cpu_sample(struct perf_cpu *cpu, const struct pmucnt_event_list *events,
 			   bool suspended)
 {
-	struct pass pass = { .cpu = cpu, .start_ns = pmucnt_boottime_ns(), .suspended = suspended };
+	struct pass pass = { .cpu = cpu, .suspended = suspended };
 
+	read_counters(&pass, events);
 	for (size_t i = 0; i < pmucnt_event_list_count(events); i++) {
-		if (cpu->counters[i].fd >= 0 && !cpu->counters[i].follows)
-			sample_group(&pass, &cpu->counters[i]);
+		if (leads(&cpu->counters[i]))
+			account_group(&pass, &cpu->counters[i]);
 	}
 	cpu->time_ns = pass.timed ? cpu->time_ns + pass.elapsed_ns : pass.start_ns;
-	cpu->settled_ns = pmucnt_boottime_ns();
+	cpu->settled_ns = pass.end_ns;
 
 	if (pass.died)
 		pmucnt_perf_cpu_close(cpu, events);

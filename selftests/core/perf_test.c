@@ -13,6 +13,8 @@
 
 /* Far more than passes in the test, so that the event never seems to have stopped. */
 #define LONG_NS (1000000 * TEST_SEC)
+/* Of each reading, since a slow one is taken again. */
+#define COPIES 8
 
 FIXTURE(perf)
 {
@@ -25,7 +27,7 @@ FIXTURE(perf)
 
 FIXTURE_SETUP(perf)
 {
-	ASSERT_EQ(0, pipe2(self->pipe, O_NONBLOCK));
+	ASSERT_EQ(0, pipe2(self->pipe, O_NONBLOCK | O_DIRECT));
 	ASSERT_EQ(0, pmucnt_event_list_new(&self->events));
 	ASSERT_EQ(0, pmucnt_event_list_parse(self->events, "cycles"));
 	self->counter = (struct perf_counter){ .fd = self->pipe[0], .follower = -1 };
@@ -45,14 +47,20 @@ static uint64_t sample(FIXTURE_DATA(perf) * self, uint64_t count, uint64_t runni
 		       bool suspended)
 {
 	const uint64_t before = self->cpu.time_ns - self->counter.total.running_ns;
+	char unread[sizeof(self->reading)];
 
 	self->reading[1] += LONG_NS;
 	self->reading[2] += running_ns;
 	self->reading[3] += count;
 	test_sleep_ns(TEST_MSEC);
-	if (write(self->pipe[1], self->reading, sizeof(self->reading)) < 0 ||
-	    pmucnt_perf_cpu_sample(&self->cpu, self->events, suspended))
+	for (int i = 0; i < COPIES; i++) {
+		if (write(self->pipe[1], self->reading, sizeof(self->reading)) < 0)
+			abort();
+	}
+	if (pmucnt_perf_cpu_sample(&self->cpu, self->events, suspended))
 		abort();
+	while (read(self->pipe[0], unread, sizeof(unread)) > 0)
+		;
 	return self->cpu.time_ns - self->counter.total.running_ns - before;
 }
 
