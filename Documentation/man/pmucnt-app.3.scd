@@ -75,6 +75,9 @@ gets one line on standard error. In a file name *%p* is the process id.
 *PMUCNT_GROUPS*
 	The only groups that start enabled, separated by commas.
 
+*PMUCNT_RDPMC*
+	*0* makes regions read their counters with a system call; see *pmucnt-regions*(3).
+
 *PMUCNT_SHARE*
 	*0* hides the counts from other processes.
 

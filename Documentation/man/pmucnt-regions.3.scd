@@ -42,6 +42,10 @@ which leaves out the regions inside it. Regions nest and may be recursive. They
 count the calling thread, in user mode unless an event says *:uk* or *:k*. An
 event that cannot be counted is marked in reports and is no error.
 
+Where they can, regions read counters with *rdpmc* or *mrs*. If root withdraws that
+right while the program runs, the next region kills it. With *PMUCNT_RDPMC=0* in
+its environment, a program reads them with a system call instead.
+
 *PMUCNT_REGION* measures to the end of its block. The macros compile to nothing
 if *PMUCNT_DISABLE* is defined.
 

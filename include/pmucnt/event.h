@@ -227,7 +227,8 @@ enum pmucnt_event_open_flags {
  *
  * Return: a close-on-exec descriptor; -EOPNOTSUPP if the event cannot be counted there, which
  * includes a CPU that is not the one through which a shared PMU is read; -ENODEV if @cpu is
- * offline; -EACCES without permission; or another error of perf_event_open().
+ * offline, or if every CPU of @core_type is and its driver refuses the event for that; -EACCES
+ * without permission; or another error of perf_event_open().
  */
 PMUCNT_API int pmucnt_event_open(const struct pmucnt_event *event, const char *core_type,
 				 struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,

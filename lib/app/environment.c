@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "meter.h"
 #include "report.h"
 
 #define BLANKS " \t\r\n"
@@ -61,6 +62,16 @@ static int enable_groups(const char *list)
 		pmucnt__group_set(NULL, true);
 	pmucnt__app_unlock();
 	return err;
+}
+
+static int choose_reads(const char *text)
+{
+	char word[4];
+
+	if (next_word(text, word, sizeof(word)) || (strcmp(word, "0") && strcmp(word, "1")))
+		return pmucnt_fail(-EINVAL, "'%.20s' is not 0 or 1", text);
+	pmucnt__user_reads = word[0] == '1';
+	return 0;
 }
 
 static char *copy_path(const char *path)
@@ -165,7 +176,10 @@ void pmucnt__environment_apply(void)
 {
 	const char *groups = get("PMUCNT_GROUPS");
 	const char *format = get("PMUCNT_REPORT");
+	const char *rdpmc = get("PMUCNT_RDPMC");
 
+	if (rdpmc && choose_reads(rdpmc))
+		pmucnt__environment_complain("PMUCNT_RDPMC");
 	if (!format && (get("PMUCNT_REPORT_FILE") || get("PMUCNT_REPORT_INTERVAL")))
 		format = "table";
 	first_pid = getpid();

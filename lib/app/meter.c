@@ -10,6 +10,10 @@
 
 #include "meter.h"
 
+#define READ_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+bool pmucnt__user_reads = true;
+
 static size_t page_size(void)
 {
 	return (size_t)sysconf(_SC_PAGESIZE);
@@ -37,28 +41,61 @@ static uint64_t event_id(int fd)
 	return ioctl(fd, PERF_EVENT_IOC_ID, &id) ? 0 : id;
 }
 
-static int open_event(struct app_meter *meter, const struct pmucnt_instrument *instrument)
+/* The core types on which an event counts. One such as cpu_core/cycles/ names its only one. */
+static void find_core_types(const struct pmucnt_event *event, struct pmucnt_core_types *types,
+			    unsigned int *wanted)
 {
+	const char *name = pmucnt_event_name(event);
+
+	*types = (struct pmucnt_core_types){ .count = 1 };
+	if (pmucnt_event_flags(event) & PMUCNT_EVENT_CORE)
+		pmucnt_core_types_read(types);
+	*wanted = (1U << types->count) - 1;
+	for (unsigned int i = 0; i < types->count; i++) {
+		const size_t len = strlen(types->names[i]);
+
+		if (!strncmp(name, types->names[i], len) && name[len] == '/')
+			*wanted = 1U << i;
+	}
+}
+
+/* Open the event on the core types that lack it. Those with no CPU online go on lacking it. */
+static int open_event(struct app_meter *meter)
+{
+	const struct pmucnt_instrument *instrument = &pmucnt__instruments[meter->index];
 	const struct pmucnt_event *event = pmucnt_event_list_get(instrument->event, 0);
-	const bool core = pmucnt_event_flags(event) & PMUCNT_EVENT_CORE;
-	struct pmucnt_core_types types = { .count = 1 };
+	struct pmucnt_core_types types;
+	unsigned int wanted;
 	bool user_read;
 
-	if (core)
-		pmucnt_core_types_read(&types);
+	find_core_types(event, &types, &wanted);
+	if (!meter->nr_fds) {
+		meter->lacking = wanted;
+		meter->nr_types = types.count;
+	}
+	/* The process has lost sight of /sys since the first time. */
+	if (types.count != meter->nr_types)
+		return -ENOENT;
 	/* On mixed cores a migration just before the read could name a register that is not there. */
-	user_read = METER_USER_READS && core && types.count == 1;
-	for (unsigned int i = 0; i < types.count; i++) {
-		struct perf_event_attr attr = { .pinned = 1,
+	user_read = METER_USER_READS && pmucnt__user_reads && types.count == 1 &&
+		    (pmucnt_event_flags(event) & PMUCNT_EVENT_CORE);
+	for_each_bit(i, meter->lacking) {
+		struct perf_event_attr attr = { .read_format = READ_FORMAT,
+						.pinned = 1,
 						.exclude_kernel = instrument->user_only };
 		const int fd = pmucnt_event_open(event, types.names[i], &attr, 0, -1, -1,
 						 user_read ? PMUCNT_EVENT_OPEN_USER_READ : 0);
 
+		if (fd == -ENODEV)
+			continue;
 		if (fd < 0)
 			return fd;
 		meter->ids[meter->nr_fds] = event_id(fd);
 		meter->fds[meter->nr_fds++] = fd;
+		meter->lacking &= ~(1U << i);
 	}
+	if (!meter->nr_fds)
+		return -ENODEV;
 	if (user_read)
 		map_page(meter);
 	return 0;
@@ -93,7 +130,7 @@ bool pmucnt__meter_open(struct app_meter *meter, unsigned int index)
 		.source = instrument->source,
 	};
 	if (instrument->source == SOURCE_EVENT)
-		err = open_event(meter, instrument);
+		err = open_event(meter);
 	if (err)
 		pmucnt__meter_close(meter);
 	pmucnt__map.metrics[index].state = state_of(err);
@@ -122,24 +159,45 @@ static void note_failure(const struct app_meter *meter, int fd, ssize_t result)
 	pmucnt__app_unlock();
 }
 
-uint64_t pmucnt__meter_read_slowly(const struct app_meter *meter)
+/* The thread has run on a core type that was offline. From now on it is counted there too. */
+static void note_new_core_type(struct app_meter *meter, int64_t missed_ns)
 {
+	const int saved_errno = errno;
+
+	meter->missed_ns = missed_ns;
+	pmucnt__app_lock();
+	pmucnt__map.metrics[meter->index].state = open_event(meter) ? PMUCNT_APP_FAILED :
+								      PMUCNT_APP_STARVED;
+	pmucnt__app_unlock();
+	errno = saved_errno;
+}
+
+uint64_t pmucnt__meter_read_slowly(struct app_meter *meter)
+{
+	int64_t missed_ns = 0;
 	uint64_t sum = 0;
 
 	if (meter->source == SOURCE_CPU_TIME)
 		return app_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	for (unsigned int i = 0; i < meter->nr_fds; i++) {
 		const int saved_errno = errno;
-		uint64_t count;
+		struct {
+			uint64_t count, enabled_ns, running_ns;
+		} reading;
 		/* Not read(), which would make every region a cancellation point. */
-		const ssize_t result = syscall(SYS_read, meter->fds[i], &count, sizeof(count));
+		const ssize_t result = syscall(SYS_read, meter->fds[i], &reading, sizeof(reading));
 
-		if (result != sizeof(count)) {
+		if (result != sizeof(reading)) {
 			note_failure(meter, meter->fds[i], result);
 			errno = saved_errno;
 			return METER_NO_READING;
 		}
-		sum += count;
+		sum += reading.count;
+		missed_ns += (int64_t)((i ? 0 : reading.enabled_ns) - reading.running_ns);
+	}
+	if (meter->lacking && missed_ns > meter->missed_ns) {
+		note_new_core_type(meter, missed_ns);
+		return METER_NO_READING;
 	}
 	return sum;
 }

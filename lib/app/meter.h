@@ -22,16 +22,22 @@ struct app_meter {
 	uint32_t index; /* of the instrument */
 	unsigned int unused_bits; /* above the width of the hardware counter */
 	enum app_source source;
+	unsigned int nr_types; /* of cores */
+	unsigned int lacking; /* a bit for each core type that was offline, and has no descriptor */
+	int64_t missed_ns; /* the thread's time on those, as last seen */
 	unsigned int nr_fds;
 	int fds[PMUCNT_CORE_TYPES_MAX];
 	uint64_t ids[PMUCNT_CORE_TYPES_MAX]; /* perf's, by which to know the descriptors again */
 };
 
+/* False with PMUCNT_RDPMC=0. Set before any meter opens. */
+extern bool pmucnt__user_reads __attribute__((visibility("hidden")));
+
 /* Under the lock. A meter that did not open is left closed, and its metric says why. */
 bool pmucnt__meter_open(struct app_meter *meter, unsigned int index);
 void pmucnt__meter_close(struct app_meter *meter);
 
-uint64_t pmucnt__meter_read_slowly(const struct app_meter *meter);
+uint64_t pmucnt__meter_read_slowly(struct app_meter *meter);
 
 #if defined(__x86_64__)
 
@@ -92,7 +98,7 @@ static inline bool read_pmc(uint32_t index __attribute__((unused)), uint64_t *va
  * The kernel updates the page on this thread's own CPU, so volatile is all the ordering needed. The
  * index is 0 whenever the counter cannot be read here, and can change at any preemption.
  */
-static ALWAYS_INLINE bool meter_read(const struct app_meter *meter, uint64_t *reading)
+static ALWAYS_INLINE bool meter_read(struct app_meter *meter, uint64_t *reading)
 {
 	const volatile struct perf_event_mmap_page *page = meter->page;
 

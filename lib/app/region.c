@@ -40,7 +40,7 @@ static SLOW_PATH void lose_meter(struct app_thread *thread, const struct app_met
 }
 
 /* What a begin and an end add to this meter, or METER_NO_READING. */
-static uint64_t measure_cost(const struct app_meter *meter)
+static uint64_t measure_cost(struct app_meter *meter)
 {
 	const struct pmucnt_region *region = (const struct pmucnt_region *)&scratch;
 	uint64_t idle = UINT64_MAX, busy = UINT64_MAX;
@@ -66,7 +66,7 @@ static uint64_t measure_cost(const struct app_meter *meter)
 }
 
 /* Return false if the selection changed meanwhile, which sends each begin down its slow path. */
-static bool measure_costs(const struct app_thread *thread)
+static bool measure_costs(struct app_thread *thread)
 {
 	for (unsigned int i = 0; i < thread->nr_meters; i++) {
 		struct app_metric *metric = &pmucnt__map.metrics[thread->meters[i].index];
@@ -209,7 +209,7 @@ static void start_meters(struct app_thread *thread, struct app_frame *frame)
 	char *const slots = thread->slots + frame->offset;
 	struct app_mark *mark = frame->marks;
 
-	for (const struct app_meter *meter = thread->meters; meter < last; meter++, mark++) {
+	for (struct app_meter *meter = thread->meters; meter < last; meter++, mark++) {
 		uint64_t now;
 
 		if (unlikely(!meter_read(meter, &now)))

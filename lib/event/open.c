@@ -150,6 +150,14 @@ static const char *core_type_of(int cpu, struct pmucnt_core_types *types)
 	return "";
 }
 
+static bool has_no_cpu_online(const char *core_type)
+{
+	char cpus[8];
+
+	return core_type[0] && !pmucnt_pmu_read(core_type, "", "cpus", cpus, sizeof(cpus)) &&
+	       !cpus[0];
+}
+
 static int translate_error(int err, const struct perf_event_attr *attr, int group_fd)
 {
 	switch (err) {
@@ -199,6 +207,9 @@ int pmucnt_event_open(const struct pmucnt_event *event, const char *core_type,
 	fd = open_readable(&own, &target);
 	if (fd == -ENOENT && is_generic(own.type) && own.config >> PMU_TYPE_SHIFT)
 		fd = open_architected(core_type, &own, &target);
+	/* That is how Intel's driver refuses a task's event for such a core type. */
+	if (fd == -ENOMEM && has_no_cpu_online(core_type))
+		return -ENODEV;
 	if (fd < 0)
 		return translate_error(fd, &own, group_fd);
 	*attr = own;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Regions around loops of known length.
- * guests: ppc64le arm64-up
+ * guests: intel amd intel-hybrid ppc64le arm64-up
  */
 #include <pthread.h>
 #include <sched.h>

@@ -116,31 +116,31 @@ static bool closed_descriptors(void)
 
 TEST(a_descriptor_that_the_program_has_reused_stays_open)
 {
-	SKIP_UNLESS_DISRUPTIVE();
+	SKIP_UNLESS_SIMULABLE();
 	EXPECT_TRUE(passes_in_child("", closed_descriptors));
 }
 
 TEST(an_unsupported_event_is_marked)
 {
-	SKIP_UNLESS_DISRUPTIVE();
+	SKIP_UNLESS_SIMULABLE();
 	EXPECT_TRUE(passes_in_child("cycles_only=1", unsupported));
 }
 
 TEST(a_forbidden_event_is_marked)
 {
-	SKIP_UNLESS_DISRUPTIVE();
+	SKIP_UNLESS_SIMULABLE();
 	EXPECT_TRUE(passes_in_child("", denied));
 }
 
 TEST(calls_without_a_counter_are_marked_and_counting_resumes)
 {
-	SKIP_UNLESS_DISRUPTIVE();
+	SKIP_UNLESS_SIMULABLE();
 	EXPECT_TRUE(passes_in_child("", starved));
 }
 
 TEST(a_region_counts_on_both_kinds_of_core)
 {
-	SKIP_UNLESS_DISRUPTIVE();
+	SKIP_UNLESS_SIMULABLE();
 	EXPECT_TRUE(passes_in_child("hybrid=1", mixed_cores));
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Regions, instruments and traces, as far as they need no PMU.
- * guests: any
+ * guests: any intel amd
  */
 #include <kselftest_harness.h>
 

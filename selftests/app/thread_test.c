@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Threads and fork().
- * guests: any
+ * guests: any intel amd
  */
 #include <pthread.h>
 #include <sched.h>
