@@ -182,6 +182,9 @@ void stat_events_use_pair(struct stat_session *session);
 void stat_event_make_user_only(struct stat_session *session, struct stat_event *event);
 bool stat_event_is(const struct stat_event *event, const char *name);
 
+/* turns.c */
+void stat_take_turns(struct cli_source *cli);
+
 /* metric.c */
 struct stat_figure {
 	double value; /* NAN if there is none */

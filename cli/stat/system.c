@@ -16,6 +16,23 @@ struct system {
 	unsigned int nr_rows;
 };
 
+/* Whether the module, which the user did not insist on, has too few counters for the events. */
+static bool module_is_short(const struct cli_source *cli, struct pmucnt_snapshot *snapshot)
+{
+	if (cli->kind != PMUCNT_SOURCE_AUTO || cli->no_wake || pmucnt_source_fallback(cli->source))
+		return false;
+	cli_check(pmucnt_source_read(cli->source, snapshot));
+	for (unsigned int i = 0; i < pmucnt_snapshot_nr_cpus(snapshot); i++) {
+		for (unsigned int event = 0; event < pmucnt_source_nr_events(cli->source);
+		     event++) {
+			if (pmucnt_snapshot_value(snapshot, i, event, NULL, NULL) ==
+			    PMUCNT_STATE_STARVED)
+				return true;
+		}
+	}
+	return false;
+}
+
 static void system_open(struct stat_session *session)
 {
 	struct system *system = cli_check_alloc(calloc(1, sizeof(*system)));
@@ -31,6 +48,8 @@ static void system_open(struct stat_session *session)
 		cli_source_open(cli);
 	cli_check(pmucnt_snapshot_new(&system->before));
 	cli_check(pmucnt_snapshot_new(&system->now));
+	if (session->default_events && module_is_short(cli, system->now))
+		stat_take_turns(cli);
 	system->values = cli_check_alloc(calloc(session->nr_events, sizeof(*system->values)));
 	session->counter_data = system;
 }
