@@ -37,6 +37,9 @@ It changes nothing. Run it as the user who has the problem.
 *watchdog*
 	Whether the NMI watchdog may hold a counter.
 
+*exposure*
+	Whether any user can read the PMU's registers, and with them the module's counts.
+
 *known loop*
 	Whether 20 million instructions, run on one CPU of each core type, are counted as such.
 

@@ -31,6 +31,7 @@ void check_hypervisor(struct machine *machine);
 void check_pmu(const struct machine *machine);
 void check_counters(const struct machine *machine);
 void check_watchdog(const struct machine *machine);
+void check_exposure(void);
 void check_loop(const struct machine *machine);
 
 enum verdict {

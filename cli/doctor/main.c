@@ -28,6 +28,7 @@ int main(int argc, char **argv)
 	check_pmu(&machine);
 	check_counters(&machine);
 	check_watchdog(&machine);
+	check_exposure();
 	check_loop(&machine);
 
 	pmucnt_snapshot_free(machine.snapshot);

@@ -7,8 +7,8 @@
 # shellcheck source=selftests/doctor/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-need_disruptive
-[ -n "${PMUCNT_TEST_GUEST-}" ] || skip_all "needs a machine with no PMU of its own"
+need_simulable
+[ -n "${PMUCNT_TEST_GUEST-}" ] || skip_all "needs a guest's users"
 
 # reload 'PARAMETERS OF THE PMU' [PARAMETER OF THE MODULE...]
 reload() {

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # pmucnt doctor finds nothing wrong with a PMU that counts the instructions that really run.
-# guests: arm64-up ppc64le
+# guests: intel amd intel-hybrid arm64-up ppc64le
 # shellcheck source=selftests/common/ktap.sh
 . "$(dirname "$0")/../common/ktap.sh"
 # shellcheck source=selftests/doctor/lib.sh
