@@ -2,7 +2,7 @@
 /*
  * The three sources count one loop at the same time, and agree.
  *
- * guests: x86_64 arm64-up ppc64le
+ * guests: x86_64 intel amd intel-hybrid arm64-up ppc64le
  */
 #include <math.h>
 
@@ -93,10 +93,7 @@ FIXTURE(pmu)
 FIXTURE_SETUP(pmu)
 {
 	SKIP_UNLESS_DISRUPTIVE();
-#ifdef __x86_64__
-	self->simulated = access("/sys/bus/event_source/devices/cpu", F_OK) != 0 &&
-			  access("/sys/bus/event_source/devices/cpu_core", F_OK) != 0;
-#endif
+	self->simulated = !test_has_pmu();
 	if (self->simulated)
 		ASSERT_EQ(0, test_module_load("pmucnt_sim", ""));
 	ASSERT_EQ(0, test_module_load("pmucnt", ""));

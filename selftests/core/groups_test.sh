@@ -7,7 +7,7 @@
 
 need_disruptive
 [ "$(nproc)" -eq 8 ] || skip_all "needs a guest of 2 sockets, 2 cores and 2 threads"
-[ -d /sys/bus/event_source/devices/cpu ] || must load_module pmucnt_sim
+has_pmu || must load_module pmucnt_sim
 must load_module pmucnt
 
 groups() { pmucnt show -I 100 --count 1 --format csv --per "$1" | sed 1d | cut -d, -f3-5 | xargs; }

@@ -4,7 +4,7 @@
 # guests: isolated
 . "$(dirname "$0")/../common/ktap.sh"
 
-need_disruptive
+need_simulable
 grep -q "nohz_full=2 isolcpus=3" /proc/cmdline || skip_all "needs nohz_full=2 isolcpus=3"
 must load_module pmucnt_sim
 

@@ -5,7 +5,7 @@
 # shellcheck source=selftests/common/ktap.sh disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 
-need_disruptive
+need_simulable
 
 # csv OPTION...: one interval
 csv() { run pmucnt show -I 100 --count 1 --format csv "$@"; }

@@ -135,7 +135,7 @@ static bool sums_to_known_rates(struct _test_data_source *self)
 
 FIXTURE_SETUP(source)
 {
-	SKIP_UNLESS_DISRUPTIVE();
+	SKIP_UNLESS_SIMULABLE();
 	if (access("/sys/module/pmucnt_sim", F_OK) != 0)
 		ASSERT_EQ(0, test_module_load("pmucnt_sim", ""));
 	if (access("/sys/module/pmucnt", F_OK) != 0)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* guests: x86_64 arm64 ppc64le */
+/* guests: x86_64 intel amd arm64 ppc64le */
 /*
  * The instruction classes against libpfm4, which is told to take each CPU in turn for this one. It
  * knows only the architecture that it was built for.
@@ -10,6 +10,7 @@
 #include <pmucnt/vendor.h>
 
 #include "event/class.h"
+#include "helpers.h"
 
 #define ALL_CLASSES ((1U << NR_CLASSES) - 1)
 #define NO_CALLS (ALL_CLASSES & ~(1U << CLASS_CALLS))
@@ -112,7 +113,7 @@ TEST_F(cpu, agrees_with_libpfm4)
 	}
 }
 
-/* The guests are a Cortex-A72, a POWER9, and an x86-64 that is no real model. */
+/* The guests are a Cortex-A72, a POWER9, a Skylake, a Zen 2, and an x86-64 that is no real model. */
 TEST(the_guests_own_cpu_is_recognised)
 {
 #if defined(__aarch64__)
@@ -120,7 +121,7 @@ TEST(the_guests_own_cpu_is_recognised)
 #elif defined(__powerpc__)
 	const uint64_t expected = 0x4003e;
 #else
-	const uint64_t expected = 0;
+	const uint64_t expected = !test_has_pmu() ? 0 : __builtin_cpu_is("intel") ? 0x81d0 : 0x529;
 #endif
 	struct perf_event_attr attr = {};
 	struct pmucnt_event_list *list;

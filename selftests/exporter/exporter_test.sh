@@ -6,7 +6,7 @@
 # shellcheck source=selftests/common/ktap.sh disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 
-need_disruptive
+need_simulable
 server=
 
 cleanup() {

@@ -16,10 +16,10 @@ pmucnt report --format csv --include object=hotspots >first.csv 2>/dev/null
 
 
 class Guests(Case):
-    def check(self, guest, gprof, events, options, rounds):
+    def check(self, guest, gprof, events, options, rounds, only=()):
         script = SCRIPT.format(options=f"-e {','.join(events)} {options}", rounds=rounds)
         self.call(VM, *guest, "--out", self.dir, "--", "sh", "-c", script)
-        here = ["-i", "pmucnt.prof", "--symbols", "."]
+        here = ["-i", "pmucnt.prof", "--symbols", ".", *only]
 
         for event in events:
             rows = self.rows(*here, "-e", event)
@@ -42,6 +42,18 @@ class Guests(Case):
     def test_ppc64le(self):
         self.check(["--guest", "ppc64le", "--cpus", "2"], "powerpc64le-linux-gnu-gprof",
                    ["instructions"], "-c 200003", 100)
+
+    # Emulated timer interrupts take a third of these CPUs' time, so the kernel is left out, with
+    # the samples that slip into it. The period does not divide a round, or it would keep in step.
+    def check_x86(self, guest):
+        self.check(["--guest", guest, "--cpus", "2"], "gprof", ["cycles:u", "instructions:u"],
+                   "-c 700001", 300, only=["--exclude", "object=[kernel]"])
+
+    def test_intel(self):
+        self.check_x86("intel")
+
+    def test_amd(self):
+        self.check_x86("amd")
 
     def test_arm64(self):
         self.check(["--guest", "arm64-up"], "aarch64-linux-gnu-gprof",

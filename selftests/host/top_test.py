@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """pmucnt top in tmux: made-up recordings on the host, then live on a guest's simulated PMU."""
-# timeout: 600
+# timeout: 1200
 
 import contextlib
 import os
@@ -243,6 +243,16 @@ class Live(unittest.TestCase):
         top.press("q")
         top.expect("# ?$")
         top.type("kill $!; wait; exit 0")
+        self.assertRegex(top.expect(r"^exit \d"), "(?m)^exit 0$")
+
+    def test_both_core_types(self):
+        command = "modprobe pmucnt; spin -c 1 busy & spin -c 2 busy & pmucnt top -I 200 --per type"
+        boot = '"$0" --guest intel-hybrid --timeout 900 --tty -- sh -c "$1"; echo "exit $?"; cat'
+        top = Terminal(self, "sh", "-c", boot, VM, command)
+        # One of each type's two CPUs is busy, at 3 GHz and at 2.
+        top.expect(row("cpu_core", r"1\.[5-7]\d", r"\S+", r"\S+"),
+                   row("cpu_atom", r"1\.[01]\d", r"\S+", r"\S+"), "from device", seconds=800)
+        top.press("q")
         self.assertRegex(top.expect(r"^exit \d"), "(?m)^exit 0$")
 
 

@@ -50,7 +50,9 @@ static long read_every_way(int kind)
 TEST(each_source)
 {
 	SKIP_UNLESS_DISRUPTIVE();
-	ASSERT_EQ(0, test_module_load("pmucnt_sim", "") ?: test_module_load("pmucnt", ""));
+	if (!test_has_pmu())
+		ASSERT_EQ(0, test_module_load("pmucnt_sim", ""));
+	ASSERT_EQ(0, test_module_load("pmucnt", ""));
 	for (int kind = PMUCNT_SOURCE_DEVICE; kind <= PMUCNT_SOURCE_PERF; kind++) {
 		EXPECT_EQ(1, read_every_way(kind));
 		EXPECT_TRUE(survives_each_failed_allocation(read_every_way, kind));

@@ -5,7 +5,7 @@
 # timeout: 600
 # shellcheck disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
-need_disruptive
+need_simulable
 cd "$tmp" || exit
 
 pid=

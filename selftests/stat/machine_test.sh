@@ -7,7 +7,7 @@
 # shellcheck disable=SC2317
 . "$(dirname "$0")/../common/ktap.sh"
 . "$(dirname "$0")/stat.sh"
-need_disruptive
+need_simulable
 
 cleanup() { cpu_online 3; }
 events_are() { [ "$(sim_get events)" -eq "$1" ]; }

@@ -7,7 +7,7 @@
 # stat against perf itself: perf's own tests of its formats, and the two outputs side by side.
 . "$(dirname "$0")/../common/ktap.sh"
 . "$(dirname "$0")/stat.sh"
-need_disruptive
+need_simulable
 
 suite=/usr/lib/perf-core/tests/shell
 [ -d $suite ] || skip_all "perf's tests are not installed"
