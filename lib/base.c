@@ -7,8 +7,6 @@
 
 #include "base.h"
 
-#define MAX_OPTIONS_SIZE 4096
-
 static __thread char last_error[PMUCNT_ERROR_SIZE];
 
 const char *pmucnt_version(void)
@@ -42,29 +40,6 @@ int pmucnt_fail_errno(const char *what)
 	const int err = errno > 0 ? -errno : -EIO;
 
 	return pmucnt_fail(err, "%s: %m", what);
-}
-
-int pmucnt_options_copy(void *to, size_t size, const void *from)
-{
-	const unsigned char *bytes = from;
-	size_t given;
-
-	memset(to, 0, size);
-	if (!from)
-		return 0;
-
-	memcpy(&given, from, sizeof(given));
-	if (given < sizeof(given))
-		return pmucnt_fail(-EINVAL, "the size of an options structure is not set");
-	if (given > MAX_OPTIONS_SIZE)
-		return pmucnt_fail(-E2BIG, "an options structure claims %zu bytes", given);
-	for (size_t i = size; i < given; i++) {
-		if (bytes[i])
-			return pmucnt_fail(-E2BIG, "an option is unknown to libpmucnt %s",
-					   PMUCNT_VERSION);
-	}
-	memcpy(to, from, given < size ? given : size);
-	return 0;
 }
 
 uint64_t pmucnt_boottime_ns(void)

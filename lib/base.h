@@ -10,6 +10,8 @@
 
 #include <pmucnt/error.h>
 
+#include "util/sized.h"
+
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
 
@@ -25,9 +27,6 @@ static inline int pmucnt_no_memory(void)
 
 /* Fail with the errno of the call that just failed, as "@what: reason". */
 int pmucnt_fail_errno(const char *what);
-
-/* Copy a caller's size-prefixed structure to @to, of @size bytes. NULL stands for all zero. */
-int pmucnt_options_copy(void *to, size_t size, const void *from);
 
 uint64_t pmucnt_boottime_ns(void);
 

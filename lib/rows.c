@@ -61,7 +61,7 @@ int pmucnt_rows_new(struct pmucnt_source *source, const struct pmucnt_rows_optio
 	struct pmucnt_rows *new;
 	int err;
 
-	err = pmucnt_options_copy(&opts, sizeof(opts), options);
+	err = sized_copy(&opts, sizeof(opts), options);
 	if (err)
 		return err;
 	if (!pmucnt_level_name(opts.level))

@@ -207,7 +207,7 @@ int pmucnt_snapshot_begin(struct pmucnt_snapshot *snapshot, const struct pmucnt_
 	struct pmucnt_snapshot_desc d;
 	int err;
 
-	err = pmucnt_options_copy(&d, sizeof(d), desc);
+	err = sized_copy(&d, sizeof(d), desc);
 	if (err)
 		return err;
 	if (d.nr_events > PMUCNT_MAX_EVENTS)

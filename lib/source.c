@@ -186,7 +186,7 @@ int pmucnt_source_open(const struct pmucnt_source_options *options, struct pmucn
 	struct pmucnt_source *new;
 	int err;
 
-	err = pmucnt_options_copy(&opts, sizeof(opts), options);
+	err = sized_copy(&opts, sizeof(opts), options);
 	if (err)
 		return err;
 	new = calloc(1, sizeof(*new));
@@ -228,9 +228,9 @@ int pmucnt_source_new(const struct pmucnt_source_desc *desc, struct pmucnt_sourc
 	struct pmucnt_source *new;
 	int err;
 
-	err = pmucnt_options_copy(&d, sizeof(d), desc);
+	err = sized_copy(&d, sizeof(d), desc);
 	if (!err)
-		err = pmucnt_options_copy(&ops, sizeof(ops), d.ops);
+		err = sized_copy(&ops, sizeof(ops), d.ops);
 	if (!err)
 		err = check_desc(&d, &ops);
 	if (err)

@@ -50,7 +50,7 @@ int pmucnt_subscription_open(struct pmucnt_source *source,
 	struct pmucnt_subscription *new;
 	int err;
 
-	err = pmucnt_options_copy(&opts, sizeof(opts), options);
+	err = sized_copy(&opts, sizeof(opts), options);
 	if (!err)
 		err = check_options(source, &opts);
 	if (err)

@@ -102,7 +102,7 @@ int pmucnt_topology_add(struct pmucnt_topology *topology, const struct pmucnt_cp
 
 	if (topology->sysfs || !place)
 		return pmucnt_fail(-EINVAL, "only a topology made by hand can be given a CPU");
-	err = pmucnt_options_copy(&p, sizeof(p), place);
+	err = sized_copy(&p, sizeof(p), place);
 	if (err)
 		return err;
 	if (p.cpu >= PMUCNT_MAX_CPUS || p.core >= PMUCNT_MAX_CPUS || p.llc >= PMUCNT_MAX_CPUS ||

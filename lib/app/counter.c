@@ -59,7 +59,7 @@ int pmucnt_counter_register(const char *group, const char *name,
 {
 	struct app_item wanted, *item = (struct app_item *)&pmucnt__no_item;
 	struct pmucnt_counter_options own;
-	int err = pmucnt_options_copy(&own, sizeof(own), options);
+	int err = sized_copy(&own, sizeof(own), options);
 
 	if (!err)
 		err = describe(&own, &wanted);

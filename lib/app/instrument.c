@@ -225,7 +225,7 @@ int pmucnt_instrument_register(const char *name, const struct pmucnt_instrument_
 {
 	struct app_choice choice = { .instrument.source = SOURCE_CUSTOM };
 	struct pmucnt_instrument_options *own = &choice.instrument.options;
-	int err = pmucnt_options_copy(own, sizeof(*own), options);
+	int err = sized_copy(own, sizeof(*own), options);
 
 	if (!err)
 		err = check_custom_name(name);

@@ -226,7 +226,7 @@ int pmucnt_app_report_new(FILE *out, const struct pmucnt_app_report_options *opt
 {
 	struct pmucnt_app_report_options own;
 	struct pmucnt_app_report *report;
-	int err = pmucnt_options_copy(&own, sizeof(own), options);
+	int err = sized_copy(&own, sizeof(own), options);
 
 	if (!err && own.group)
 		err = pmucnt__group_check(own.group);

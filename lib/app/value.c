@@ -22,7 +22,7 @@ int pmucnt_value_register(const char *group, const char *name,
 {
 	struct app_item *item = (struct app_item *)&pmucnt__no_item;
 	struct pmucnt_value_options own;
-	int err = pmucnt_options_copy(&own, sizeof(own), options);
+	int err = sized_copy(&own, sizeof(own), options);
 
 	if (!err)
 		err = check_options(&own);

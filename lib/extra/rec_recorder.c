@@ -64,7 +64,7 @@ int pmucnt_recorder_open(int fd, struct pmucnt_source *source,
 	if (!new)
 		return rec_fail(-ENOMEM);
 	new->source = source;
-	err = rec_copy_options(&new->options, sizeof(new->options), options);
+	err = sized_copy(&new->options, sizeof(new->options), options);
 	if (!err && new->options.interval_ns > INT64_MAX)
 		err = -EINVAL;
 	if (!err)

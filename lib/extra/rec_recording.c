@@ -178,7 +178,7 @@ int pmucnt_recording_open(const struct pmucnt_recording_options *options,
 {
 	struct pmucnt_recording_options known;
 	struct pmucnt_recording *new;
-	int err = rec_copy_options(&known, sizeof(known), options);
+	int err = sized_copy(&known, sizeof(known), options);
 
 	if (err)
 		return err;
