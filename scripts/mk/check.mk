@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Targets that run something. They set up what they need; see Documentation/testing.md.
 
-.PHONY: run test test-kernels kselftest lint format sparse fuzz coverage
+.PHONY: run test test-kernels compile-kernels kselftest lint format sparse fuzz coverage
 export O
 
 run:
@@ -12,6 +12,9 @@ test fuzz coverage:
 
 test-kernels:
 	@scripts/rig test --kernels
+
+compile-kernels:
+	@scripts/rig test --compile
 
 kselftest: user kmod test-modules test-programs
 	@selftests/run-here $(O) $(TESTS)

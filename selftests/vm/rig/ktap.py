@@ -76,8 +76,8 @@ class Report:
             self.failures += [f"{place} {name}: {text}" for text in result.failures]
             print("\n".join(lines), flush=True)
 
-    def finish(self) -> int:
+    def finish(self, skips_fail: bool = False) -> int:
         for text in self.failures:
             print(f"failed: {text}")
         print(f"{self.passed} passed, {len(self.failures)} failed, {self.skipped} skipped")
-        return 1 if self.failures or not self.passed else 0
+        return 1 if self.failures or not self.passed or (skips_fail and self.skipped) else 0

@@ -62,14 +62,21 @@ def execute(plan: Plan, report: ktap.Report, guest_options: list[str]) -> None:
                   for place in order), int((setting("JOBS") or [max(2, JOBS // 4)])[0]))
 
 
+def compile_all(versions: list[str], report: ktap.Report) -> None:
+    for version in versions:
+        for arch in ARCHES:
+            if kernels.exists(ARCHES[arch], version):
+                compile_for(arch, version, report)
+
+
 def main(argv: list[str]) -> int:
+    """With --compile, only compile the module. With --kernels, also run on each kernel."""
     plan, report = make_plan(), ktap.Report()
+    versions, strict = setting("KERNELS") or list(kernels.STOCK), setting("STRICT") == ["1"]
+    if argv:
+        compile_all(versions, report)
     if argv == ["--kernels"]:
-        versions = setting("KERNELS") or list(kernels.STOCK)
         plan = on_kernels(plan, versions)
-        for version in versions:
-            for arch in ARCHES:
-                if kernels.exists(ARCHES[arch], version):
-                    compile_for(arch, version, report)
-    execute(plan, report, [])
-    return report.finish()
+    if argv != ["--compile"]:
+        execute(plan, report, [])
+    return report.finish(skips_fail=strict)
