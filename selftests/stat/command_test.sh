@@ -129,6 +129,8 @@ check_match "people get their locale's digits" '[0-9],[0-9]{2} msec' "$err"
 for format in '-x;' -j --format=csv --format=json; do
 	in_locale C "$format"
 	plain=$(shape)
+	check_match "$format gives the event and a fraction" 'task-clock.* 0\.0|0\.0.*task-clock' \
+		"$(echo "$plain" | tr '\n,:;' ' ')"
 	in_locale comma "$format"
 	check_eq "$format is the same in every locale" "$plain" "$(shape)"
 done
