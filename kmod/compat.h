@@ -10,6 +10,10 @@
 #include <linux/sched/isolation.h>
 #include <linux/suspend.h>
 
+#if __has_include(<asm/cpuid/api.h>) /* 6.15 */
+#include <asm/cpuid/api.h>
+#endif
+
 #include "probes.h"
 
 /* PERF_COUNT_SW_CGROUP_SWITCHES (5.13). An older kernel refuses it, which reads as unsupported. */

@@ -128,20 +128,14 @@ static u64 time_missed(const struct perf_event *perf)
 static u64 time_counted(struct pmucnt_counter *counter, bool counting, u64 elapsed_ns)
 {
 	const struct perf_event *const perf = counter->live;
-	const bool at_both_ends = counting && counter->counting;
 	const bool never = !counting && !counter->counting &&
 			   perf->total_time_running == counter->ran_ns;
-	s64 gap_ns;
+	const s64 gap_ns = time_missed(perf) - counter->missed_ns;
 
-	/* A pinned event that loses its counter does not get it back. */
-	if (likely(at_both_ends && perf->attr.pinned))
-		return elapsed_ns;
-
-	gap_ns = time_missed(perf) - counter->missed_ns;
 	counter->missed_ns += gap_ns;
 	counter->ran_ns = perf->total_time_running;
 
-	if (at_both_ends && !gap_ns)
+	if (counting && counter->counting && !gap_ns)
 		return elapsed_ns;
 	return never || elapsed_ns < 2 ? 0 : elapsed_ns - clamp_t(s64, gap_ns, 1, elapsed_ns - 1);
 }
@@ -151,26 +145,41 @@ static __always_inline void counter_read(struct pmucnt_counter *counter)
 {
 	struct perf_event *const perf = counter->live;
 
-	counter->new_raw = likely(is_on_pmu(perf)) ? pmucnt_arch_read(perf) :
-						     local64_read(&perf->count);
+	if (likely(is_on_pmu(perf))) {
+		counter->new_raw = pmucnt_arch_read(perf);
+	} else {
+		counter->new_raw = local64_read(&perf->count);
+		counter->steady = false;
+	}
 }
 
-static __always_inline void counter_account(struct pmucnt_counter *counter, u64 elapsed_ns)
+static noinline void account_unsteady(struct pmucnt_counter *counter, u64 elapsed_ns)
 {
 	struct pmucnt_rec_value *const value = &counter->value;
 	const bool counting = is_on_pmu(counter->live);
 	const u64 running_ns = time_counted(counter, counting, elapsed_ns);
 
 	/* A count with no running time to go with it is left out. */
-	if (likely(running_ns || counter->counting))
+	if (running_ns || counter->counting)
 		value->count += counter->new_raw - counter->raw;
 	value->running_ns += running_ns;
-
-	counter->raw = counter->new_raw;
-	counter->counting = counting;
 	value->state = counting ? PMUCNT_CTR_STATE_OK : PMUCNT_CTR_STATE_STARVED;
-	if (unlikely(!counting))
+
+	counter->counting = counting;
+	counter->steady = counting && counter->live->attr.pinned;
+	if (!counting)
 		WRITE_ONCE(pmucnt_starved, true);
+}
+
+static __always_inline void counter_account(struct pmucnt_counter *counter, u64 elapsed_ns)
+{
+	if (likely(counter->steady)) {
+		counter->value.count += counter->new_raw - counter->raw;
+		counter->value.running_ns += elapsed_ns;
+	} else {
+		account_unsteady(counter, elapsed_ns);
+	}
+	counter->raw = counter->new_raw;
 }
 
 /*
@@ -231,6 +240,7 @@ static void detach_locked(struct pmucnt_cpu *pc, struct pmucnt_counter *counter)
 
 	counter->live = NULL;
 	counter->counting = false;
+	counter->steady = false;
 	if (!--pc->nr_live)
 		cpumask_clear_cpu(smp_processor_id(), &pmucnt_live_cpus);
 }

@@ -23,14 +23,15 @@ struct perf_event_attr;
  * @coarse: as of &pmucnt_cpu.coarse_time_ns
  * @raw: perf's count at the last sample
  * @new_raw: perf's count in the sample that is being taken
- * @missed_ns: how long @live had been without a counter at the last sample, by perf's clock
+ * @missed_ns: how long @live had been without a counter when last looked at, by perf's clock
  * @ran_ns: likewise with one; valid unless @counting
  * @counting: @live was on the PMU at the last sample
+ * @steady: it is pinned too, and so has been there all along for as long as it is found there
  * @perf: the perf event, which only the worker creates and releases
  * @epoch: &pmucnt_cpu.epoch when the worker last tried to create @perf
  * @users: the leases that cover this CPU
  *
- * &pmucnt_cpu.lock guards the fields down to @counting, and pmucnt_events_lock the rest.
+ * &pmucnt_cpu.lock guards the fields down to @steady, and pmucnt_events_lock the rest.
  */
 struct pmucnt_counter {
 	struct list_head node;
@@ -42,6 +43,7 @@ struct pmucnt_counter {
 	u64 missed_ns;
 	u64 ran_ns;
 	bool counting;
+	bool steady;
 
 	struct perf_event *perf;
 	unsigned int epoch;

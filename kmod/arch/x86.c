@@ -3,6 +3,7 @@
 #include <asm/processor.h>
 
 #include "../arch.h"
+#include "../compat.h"
 
 /* Top-down slots: the code that stands for the fourth fixed counter, and that for a general one. */
 #define INTEL_SLOTS_FIXED 0x0400
