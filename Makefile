@@ -37,7 +37,7 @@ help:
 	@echo 'make run          show live counts, here or in an emulated guest (HOST=1, HOST=0)'
 	@echo 'make test         every test, in guests and under sanitizers (TESTS=, GUESTS=)'
 	@echo 'make test-kernels the tests on each supported kernel (KERNELS=)'
-	@echo 'make compile-kernels  only compile the module for them (KERNELS=)'
+	@echo 'make compile-kernels  only compile the module for them (KERNELS=, ARCHES=)'
 	@echo 'make kselftest    the tests on this machine, as root (DISRUPTIVE=1)'
 	@echo 'make lint         the linters (FILES=); make sparse checks the module'
 	@echo 'make fuzz         the fuzz targets (TARGETS=, TIME= seconds each)'

@@ -63,8 +63,11 @@ def execute(plan: Plan, report: ktap.Report, guest_options: list[str]) -> None:
 
 
 def compile_all(versions: list[str], report: ktap.Report) -> None:
+    names = setting("ARCHES") or list(ARCHES)
+    if unknown := set(names) - set(ARCHES):
+        raise RigError(f"no architecture '{min(unknown)}'; there are {', '.join(ARCHES)}")
     for version in versions:
-        for arch in ARCHES:
+        for arch in names:
             if kernels.exists(ARCHES[arch], version):
                 compile_for(arch, version, report)
 
