@@ -44,6 +44,8 @@ cat >selftests/a/load_test.sh <<'TEST'
 check loads load_module pmucnt
 need_disruptive
 TEST
+mkdir selftests/host
+cp selftests/a/load_test.sh selftests/host/
 step kselftest selftests/run-here build
 
 step no-pmu scripts/demo
