@@ -10,11 +10,11 @@
 #include <linux/sched/isolation.h>
 #include <linux/suspend.h>
 
-#if __has_include(<asm/cpuid/api.h>) /* 6.15 */
+#include "probes.h"
+
+#ifdef HAVE_CPUID_API /* 6.15 */
 #include <asm/cpuid/api.h>
 #endif
-
-#include "probes.h"
 
 /* PERF_COUNT_SW_CGROUP_SWITCHES (5.13). An older kernel refuses it, which reads as unsupported. */
 #define PMUCNT_SW_CGROUP_SWITCHES 11

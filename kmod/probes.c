@@ -3,6 +3,9 @@
 #ifdef PROBE_ARM_CNTR_MASK
 #include <linux/perf/arm_pmu.h>
 #endif
+#ifdef PROBE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
 #ifdef PROBE_HK_TYPE
 #include <linux/sched.h>
 #include <linux/sched/isolation.h>

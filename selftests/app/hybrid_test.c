@@ -36,7 +36,9 @@ static int64_t loops(const char *name, const char *instrument)
 	return count;
 }
 
-FIXTURE(hybrid){};
+/* clang-format off */
+FIXTURE(hybrid) {};
+/* clang-format on */
 
 FIXTURE_SETUP(hybrid)
 {

@@ -113,7 +113,9 @@ TEST(exact_across_preemption_and_migration)
 	pthread_join(neighbour, NULL);
 }
 
-FIXTURE(withdrawn){};
+/* clang-format off */
+FIXTURE(withdrawn) {};
+/* clang-format on */
 
 FIXTURE_SETUP(withdrawn)
 {

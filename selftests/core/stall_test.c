@@ -15,15 +15,19 @@
 /* The simulated PMU stops for 5 ms, so a row that it spoils is off by about a half. */
 #define INTERVAL_NS (10 * TEST_MSEC)
 
-FIXTURE(stalled){};
+/* clang-format off */
+FIXTURE(stalled) {};
+/* clang-format on */
 
 FIXTURE_VARIANT(stalled)
 {
 	enum pmucnt_source_kind kind;
 };
 
-FIXTURE_VARIANT_ADD(stalled, module){ PMUCNT_SOURCE_DEVICE };
-FIXTURE_VARIANT_ADD(stalled, perf){ PMUCNT_SOURCE_PERF };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(stalled, module) { PMUCNT_SOURCE_DEVICE };
+FIXTURE_VARIANT_ADD(stalled, perf) { PMUCNT_SOURCE_PERF };
+/* clang-format on */
 
 FIXTURE_SETUP(stalled)
 {
