@@ -3,6 +3,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,12 +14,18 @@ from unittest_ktap import wait_for
 class Terminal:
     def __init__(self, test, *command, columns=80, lines=24):
         """Run command, in a directory of its own, until the test ends."""
-        self.directory = Path(test.enterContext(tempfile.TemporaryDirectory()))
+        self.directory = Path(tempfile.mkdtemp())
+        test.addCleanup(wait_for, self.remove, lambda: f"cannot remove {self.directory}", 20)
         self.env = {name: value for name, value in os.environ.items()
                     if not re.match("LC_|LANG|NO_COLOR|TMUX|LINES|COLUMNS", name)}
         self.env |= {"LANG": "C.UTF-8", "TZ": "UTC"}
         self.tmux("new-session", "-d", "-x", columns, "-y", lines, "-c", self.directory, *command)
         test.addCleanup(self.tmux, "kill-server", check=False)
+
+    def remove(self):
+        """The pane's programs outlive the server a little, and may write a last file meanwhile."""
+        shutil.rmtree(self.directory, ignore_errors=True)
+        return not self.directory.exists()
 
     def tmux(self, *arguments, check=True):
         command = ["tmux", "-u", "-f", "/dev/null", "-S", self.directory / ".tmux", *arguments]
