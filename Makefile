@@ -49,6 +49,7 @@ help:
 	@echo 'make torture      everything at once, in a guest (TIME= seconds, SEED=, GUEST=)'
 	@echo 'make coverage     line coverage of the module and the libraries'
 	@echo 'make bench        pmucnt beside perf, in guests (CPUS=, ROWS=) or here (HOST=1)'
+	@echo 'make bench-unwind  profiles of xz and python3 beside perf, here'
 	@echo 'make test-workloads  find a service and a container by name in a guest'
 	@echo 'make test-deb     install, use and purge the Debian packages in a guest'
 	@echo 'make abi-check    compare the libraries with those of the release'

@@ -51,16 +51,21 @@ The file is written twice a second, and needs no ending to be read.
 *-c*, *--period* _n_
 	One sample for each _n_ events, or nanoseconds of a clock, instead.
 
+*--call-graph* fp|dwarf[,_bytes_]
+	How to find the callers in user mode. *fp*, the default, follows frame pointers. *dwarf* follows
+	unwind tables, which programs have even as distributions ship them, through a copy of the top
+	_bytes_ of the stack: 16384, or up to 65528. The copy is not stored.
+
 *--no-stacks*
 	Do not sample callers.
 
 *--no-names*
-	Do not store the names of the sampled code, so that a report needs the binaries. No file is then
-	held open, which lets their file systems be unmounted while sampling goes on.
+	Do not store the names of the sampled code, so that a report needs the binaries. With *fp*, no file is
+	then held open, which lets their file systems be unmounted while sampling goes on.
 
 *--buffer* _kib_
 	The size of the kernel's buffer for each CPU and event, rounded up to a power of two pages.
-	The default is 256. Less is used if the user may not lock that much.
+	The default is 256, or with *dwarf* 4096 on up to 64 CPUs. Less is used if the user may not lock that much.
 
 *-d*, *--duration* _time_
 	Stop after this long, such as 30s, and send the command SIGTERM. A bare number is
@@ -87,6 +92,7 @@ usage. If the file cannot be written any more, sampling stops and the command ru
 
 ```
 pmucnt profile -- ./server --benchmark
+pmucnt profile --call-graph dwarf -- python3 train.py
 pmucnt profile -C 8-15 -e cycles,instructions -d 10s -o socket1.prof
 ```
 

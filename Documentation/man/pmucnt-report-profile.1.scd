@@ -16,7 +16,7 @@ This is what *pmucnt report* does when its first file comes from *pmucnt-profile
 are summed, and each must have the event that is shown. Samples are weighted by their periods, and
 percentages are of the selected samples.
 
-Names come only from the very build of a binary that was sampled. Missing binaries, lost samples
+Names come only from the very build of a binary that was sampled. Missing binaries, lost samples, stacks that were cut short
 and damaged blocks are reported on standard error, and the rest is still shown.
 
 # OPTIONS
@@ -24,15 +24,31 @@ and damaged blocks are reported on standard error, and the rest is still shown.
 *-i*, *--input* _file_
 	A profile; may be repeated. The default is pmucnt.prof.
 
-*--per* function|line|object|process|cgroup|cpu
+*--per* function|line|object|process|thread|cgroup|cpu
 	A flat profile. The default is by function.
 
 *--callers* _function_, *--callees* _function_
 	What called it, with [none] where the stack ends; or what it called, with [self] for its own
 	code. The name may hold wildcards.
 
-*--format* table|csv|json|folded|gmon
+*--annotate* _name_
+	Each line of a function or source file with its share, after a list of the hottest. The name
+	may hold wildcards, and the option may be repeated.
+
+*--source* _dir_
+	Look for source files in _dir_ first, by their whole path and then by less of it; may be
+	repeated.
+
+*--format* table|csv|json|folded|gmon|pprof
 	See *OUTPUT*.
+
+*--names* short|full|mangled
+	How to show C++ and Rust names. Short ones have no parameters, template arguments or hash. They
+	are the default, but for csv, json and folded, which have full ones unless they annotate.
+
+*--inlines*, *--no-inlines*
+	Whether inlined functions are frames of their own. By default they are wherever names are short
+	by default.
 
 *--include* _selector_, *--exclude* _selector_
 	Keep or drop the samples that match; may be repeated. See *SELECTORS*.
@@ -52,7 +68,8 @@ and damaged blocks are reported on standard error, and the rest is still shown.
 	Name sets of CPUs, as for *pmucnt-show*(1).
 
 *-e*, *--event* _event_
-	Show this event, not the profile's first.
+	Show this event, not the profile's first. Without it, or with *cycles,instructions*, a table of
+	a profile that has those two shows both, and IPC.
 
 *--symbols* _dir_
 	Also look for binaries and debug files in _dir_, which may hold them directly or be a copy of
@@ -76,10 +93,13 @@ leading directories.
 *process=*_command_|_pid_
 	The process.
 
+*thread=*_name_|_tid_
+	The thread.
+
 *cgroup=*_path_
 	That cgroup, or one below it.
 
-Includes under one of these four headings are alternatives, and those under different headings must
+Includes under one of these five headings are alternatives, and those under different headings must
 all match. An exclude always wins.
 
 # OUTPUT
@@ -97,17 +117,25 @@ periods), and these for each view. More may be added. What is unknown is empty o
 :  object, cgroup or cpu
 |  process
 :  pid, command
+|  thread
+:  pid, tid, command, thread
 |  callers
 :  function, caller, caller_object
 |  callees
 :  function, callee, callee_object
+
+With both events, *cycles*, *instructions* and *ipc* follow. With *--inlines*, *inlined* is 1 if the
+function, caller or callee is, and otherwise 0. *--annotate* gives *event*, *percent*, *total_percent*,
+*samples*, those three, *file*, *line* and *source*.
 
 *folded* has a line for each stack, for flame graphs: the command and the functions from the
 outermost, separated by semicolons, then a space and the sum of the periods: events, or nanoseconds
 of a clock. With *--weight samples* it is the number of samples instead.
 
 *gmon* is a gmon.out for *gprof*(1), of the program with the most selected samples. Choose another
-program or a library with *--include object=*_name_.
+program or a library with *--include object=*_name_. What gprof shows as calls are samples.
+
+*pprof* is a compressed profile.proto, for *go tool pprof*.
 
 # ENVIRONMENT
 
@@ -122,6 +150,7 @@ program or a library with *--include object=*_name_.
 
 ```
 pmucnt report -i pmucnt.prof --per line --include parse_request
+pmucnt report -i pmucnt.prof --annotate parse_request --source ~/src/server
 pmucnt report a.prof b.prof --callers memcpy --include cgroup=/db.slice
 pmucnt report -i pmucnt.prof --format gmon > gmon.out && gprof ./server
 ```

@@ -53,13 +53,13 @@ _pmucnt_value()
 	local choices='auto|device|netlink|perf|table|csv|json|svg|folded|gmon|name|value'
 
 	choices+='|cpu|core|llc|die|socket|node|type|set|machine|function|line|object|process|cgroup'
-	choices+='|service|container|pod'
+	choices+='|service|container|pod|thread|pprof|fp|dwarf|short|full|mangled'
 	case $1 in
 	FILE) _filedir ;;
 	DIR) _filedir -d ;;
 	EVENT | EVENTS) _pmucnt_events ;;
 	PID | PIDS) _pids ;;
-	FORMAT | GROUP | KEY | SOURCE) _pmucnt_offer < <(grep -owE "$choices" <<<"$2") ;;
+	FORMAT | GROUP | KEY | MODE | SOURCE | STYLE) _pmucnt_offer < <(grep -owE "$choices" <<<"$2") ;;
 	esac
 }
 

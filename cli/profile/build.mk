@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Two programs: collect/ writes profiles, and report/ reads them. They share format/ and elf/.
+# Two programs: collect/ and unwind/ write profiles, and report/ reads them. They share the rest.
 PROFILE_SHARED := $(wildcard cli/profile/format/*.c cli/profile/elf/*.c)
 CLI_DIRS += profile report-profile
 
-profile_SRCS := $(wildcard cli/profile/collect/*.c) $(PROFILE_SHARED)
+profile_SRCS := $(wildcard cli/profile/collect/*.c cli/profile/unwind/*.c) $(PROFILE_SHARED)
 profile_PKGS := libdw libelf zlib
 profile_EXTRA := y
 

@@ -23,9 +23,9 @@ static CLI_NORETURN void run_profile_report(char **argv)
 
 static bool takes_next_word(const char *option)
 {
-	static const char *const flags[] = { "-h",	  "--help",    "--info",
-					     "--summary", "--spread",  "--marks",
-					     "--lowest",  "--highest", "--" };
+	static const char *const flags[] = { "-h",	  "--help",	  "--info",   "--summary",
+					     "--spread",  "--marks",	  "--lowest", "--highest",
+					     "--inlines", "--no-inlines", "--" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		if (!strcmp(option, flags[i]))

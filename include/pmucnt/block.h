@@ -22,7 +22,7 @@ struct pmucnt_block_writer;
 
 /* The version that is written. Files of the same major version are read, whatever their minor. */
 #define PMUCNT_FILE_MAJOR 1
-#define PMUCNT_FILE_MINOR 1
+#define PMUCNT_FILE_MINOR 2
 
 /* The most bytes in a block, compressed or not. */
 #define PMUCNT_BLOCK_MAX (16U << 20)

@@ -8,3 +8,7 @@ $(BENCHMARKS): private ALL_LDFLAGS += $(call runpath,/../../lib) \
 .PHONY: bench
 bench: user $(BENCHMARKS)
 	$(Q)O=$(O) selftests/bench/run $(if $(filter 1,$(HOST)),--host,$(or $(CPUS),4 16 64))
+
+.PHONY: bench-unwind
+bench-unwind: user
+	$(Q)PATH=$(abspath $(O))/bin:$$PATH selftests/bench/unwind

@@ -17,6 +17,7 @@ static void show(const struct block *block, const struct view_type *type, enum p
 	report_set_view(&report, type);
 	report.view.format = format;
 	report.view.function = "*";
+	report.view.inlines = true;
 	report_add_names(&report, block);
 	report_add_block(&report, block);
 	if (report.totals.selected.samples != block->nr_samples)
@@ -31,8 +32,9 @@ static void show(const struct block *block, const struct view_type *type, enum p
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct view_type *const views[] = {
-		&view_functions, &view_lines,	&view_objects, &view_processes, &view_cgroups,
-		&view_cpus,	 &view_callers, &view_callees, &view_folded,	&view_gmon,
+		&view_functions, &view_lines, &view_objects, &view_processes,
+		&view_cgroups,	 &view_cpus,  &view_callers, &view_callees,
+		&view_folded,	 &view_gmon,  &view_threads, &view_pprof,
 	};
 	struct block block;
 

@@ -23,7 +23,7 @@ class Fixture(Case):
         self.assertEqual(len(self.rows(V1, "--per", "process", "--include", "stack=generated*")), 2)
 
     def test_json_has_the_keys_of_csv(self):
-        for view in "function", "line", "object", "process", "cgroup", "cpu":
+        for view in "function", "line", "object", "process", "thread", "cgroup", "cpu":
             rows = self.rows(V1, "--per", view)
             lines = self.report(V1, "--per", view, "--format", "json").stdout.splitlines()
             self.assertEqual([list(json.loads(line)) for line in lines], [list(r) for r in rows])
@@ -49,6 +49,9 @@ class Fixture(Case):
                           (["--callers", "absent"], "no sampled function"),
                           (["-e", "branches"], "not of branches"),
                           (["--format", "gmon"], "program or library"),
+                          (["--annotate", "absent"], "lines need -g"),
+                          (["--annotate", "f", "--source", "absent"], "No such file"),
+                          (["-e", "cycles,instructions"], "both events"),
                           (["absent"], "No such file"),
                           ([FIXTURES / "v1.folded"], "not a file of pmucnt")):
             done = self.report(V1, *argv, status=1)
@@ -58,7 +61,9 @@ class Fixture(Case):
     def test_wrong_usage(self):
         for argv in (["--per", "socket"], ["--format", "svg"], ["--include", "lines=3"],
                      ["--per", "line", "--format", "folded"], ["--from", "2s", "--to", "1s"],
-                     ["--from", "noon"], ["--exclude", "x" * 2000], ["-e", "cycles,cs"]):
+                     ["--from", "noon"], ["--exclude", "x" * 2000], ["-e", "cycles,cs"],
+                     ["--source", "."], ["--annotate", " "], ["--annotate", "f", "--per", "cpu"],
+                     ["--inlines", "--no-inlines"], ["--format", "gmon", "--inlines"]):
             self.assertEqual(self.report(V1, *argv, status=2).stderr.count("\n"), 1, argv)
 
     def test_damage_costs_only_its_block(self):

@@ -5,49 +5,11 @@
 import os
 import re
 import shutil
-import subprocess
 import time
 from pathlib import Path
 
-from profiles import SHARES, Case, column, repeat
+from profiles import PROFILE, SHARES, Sampling, column, repeat
 from unittest_ktap import ROOT, main, wait_for
-
-SOURCE = ROOT / "selftests/tools/hotspots.c"
-PROFILE = ["pmucnt", "profile", "-e", "cpu-clock:u"]
-
-
-class Sampling(Case):
-    def setUp(self):
-        super().setUp()
-        probe = self.call(*PROFILE, "-o", "/dev/null", "true", status=None)
-        if "no permission" in probe.stderr:
-            self.skipTest("this user may not use perf_event_open")
-
-    def build(self, *flags, source=SOURCE, output="hotspots"):
-        self.call("cc", "-O2", "-g", "-fno-omit-frame-pointer", "-Wl,--build-id", source,
-                  "-o", output, *flags)
-
-    def profile(self, *argv, **options):
-        return self.call(*PROFILE, "-f", *argv, **options)
-
-    def hotspots(self, rounds=40):
-        """With no names stored, so that the report must find the files."""
-        return self.profile("-F", "2999", "--no-names", "./hotspots", rounds).stdout
-
-    def start(self, *argv):
-        process = subprocess.Popen(argv, cwd=self.dir, stdout=subprocess.DEVNULL,
-                                   stderr=subprocess.DEVNULL)
-        self.addCleanup(process.wait)
-        self.addCleanup(process.kill)
-        return process
-
-    def top(self, *argv):
-        row = self.rows("-i", "pmucnt.prof", *argv)[0]
-        return Path(row["object"]).name, row["function"]
-
-    def wait_for_samples(self):
-        wait_for(lambda: "sixty" in self.report("-i", "pmucnt.prof", status=None).stdout,
-                 lambda: "no samples were written")
 
 
 class Names(Sampling):
@@ -158,10 +120,18 @@ class Names(Sampling):
         self.assertEqual(self.top(), ("hotspots", ""))
 
     def test_cplusplus_and_rust(self):
-        self.build("-Dsixty=_ZN2db3Row4scanEm", "-Dthirty=_ZN4core3fmt5write17h0123456789abcdefE")
+        self.build("-Dsixty=_ZN2db3Row4scanEm", "-Dthirty=_ZN4core3fmt5write17h0123456789abcdefE",
+                   "-Dten=_RNvCs1_4tool3run")
         self.hotspots()
         self.assertEqual(self.rows()[1]["function"], "core::fmt::write::h0123456789abcdef")
+        self.assertEqual(self.rows()[2]["function"], "_RNvCs1_4tool3run")
+        self.assertEqual(self.rows("--names", "full")[2]["function"], "tool::run")
         self.assertEqual(self.top("--include", "db::Row::scan")[1], "db::Row::scan(unsigned long)")
+        self.assertRegex(self.report().stdout, r" db::Row::scan\n.* core::fmt::write\n")
+        self.assertIn(" db::Row::scan(unsigned long)\n", self.report("--names", "full").stdout)
+        self.assertEqual(self.top("--names", "Short ")[1], "db::Row::scan")
+        self.assertEqual(self.top("--names", "mangled", "--include", "core::fmt::write")[1],
+                         "_ZN4core3fmt5write17h0123456789abcdefE")
 
     def test_generated_code(self):
         self.build("-pthread", source=ROOT / "selftests/profile/programs/jit.c", output="jit")
@@ -185,7 +155,7 @@ class StoredNames(Sampling):
         folded = ["--format", "folded", "--weight", "period"]
         views = ["--per", "line"], folded, ["--callers", "ten"]
         before = [self.report(*view).stdout for view in views]
-        self.assertIn("other()", before[0])
+        self.assertIn("other()", before[1])
         for change in lambda: self.build("-Dsixty=wrong"), (self.dir / "hotspots").unlink:
             change()
             after = [self.report(*view) for view in views]
@@ -238,7 +208,10 @@ class Endings(Sampling):
 
     def test_wrong_usage(self):
         for argv in ([], ["-F", "0", "true"], ["-F", "9", "-c", "9", "true"], ["-a", "-p", "1"],
-                     ["-p", "x"], ["-e", "cycels", "true"], ["-d", "soon", "true"], ["--nope"]):
+                     ["-p", "x"], ["-e", "cycels", "true"], ["-d", "soon", "true"], ["--nope"],
+                     *(["--call-graph", mode, "true"] for mode in ("lbr", "fp,8", "dwarf,65529")),
+                     ["--call-graph", "dwarf", "--no-stacks", "true"],
+                     ["--call-graph", "dwarf", "--buffer", "16", "true"]):
             self.assertEqual(self.call(*PROFILE, *argv, status=2).stderr.count("\n"), 1, argv)
 
     def test_duration_ends_the_command(self):

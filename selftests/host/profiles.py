@@ -10,8 +10,17 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from unittest_ktap import ROOT, wait_for
+
+SOURCE = ROOT / "selftests/tools/hotspots.c"
+PROFILE = ["pmucnt", "profile", "-e", "cpu-clock:u"]
 HEADER_SIZE = 20
 SHARES = {"sixty": 60, "thirty": 30, "ten": 10}
+# The ways of frameless, and their stacks without the C library's frames.
+WAYS = {"plain": "main;plain;sized;worker;outer;inner",
+        "library": "main;library;compare;worker;outer;inner",
+        "signal": "main;signalled;handler;worker;outer;inner",
+        "thread": "threaded;worker;outer;inner"}
 CALLERS = {"sixty": "heavy", "thirty": "heavy", "ten": "light"}
 
 os.environ.pop("DEBUGINFOD_URLS", None)
@@ -29,6 +38,18 @@ def repeat(source, target, copies):
     """Make a longer profile from the blocks of another."""
     data = source.read_bytes()
     target.write_bytes(data[:HEADER_SIZE] + data[HEADER_SIZE:] * copies)
+
+
+def own_stacks(folded, function):
+    """Samples for each stack that has the function, with only the frames of frameless itself."""
+    own = {"timed", *";".join(WAYS.values()).split(";")}
+    sums = {}
+    for line in folded.splitlines():
+        stack, samples = line.rsplit(" ", 1)
+        frames = [frame for frame in stack.split(";") if frame in own]
+        if function in frames:
+            sums[";".join(frames)] = sums.get(";".join(frames), 0) + int(samples)
+    return sums
 
 
 class Case(unittest.TestCase):
@@ -63,7 +84,7 @@ class Case(unittest.TestCase):
         (self.dir / "gmon.out").write_bytes(
             self.report("--format", "gmon", *argv, text=False).stdout)
         text = self.call(gprof, "--brief", "--flat-profile", program, "gmon.out").stdout
-        found = re.findall(r"^ *([\d.]+) +[\d.]+ +([\d.]+) +(\w+)$", text, re.M)
+        found = re.findall(r"^ *([\d.]+) +[\d.]+ +([\d.]+) +(?:[\d.]+ +)*(\w+)$", text, re.M)
         return {name: (float(percent), float(total)) for percent, total, name in found}
 
     def check_lines(self, printed, *argv):
@@ -82,3 +103,54 @@ class Case(unittest.TestCase):
         self.assertEqual(list(callees)[:2], ["heavy", "light"])
         self.assertRegex(self.report("--format", "folded", *argv).stdout,
                          r"(?m)^hotspots;(.*;)?main;heavy;sixty \d+$")
+
+    def check_unwound(self, folded):
+        """Each of frameless's ways, and "clock", has the one stack that it should."""
+        self.assertEqual(set(own_stacks(folded, "inner")), set(WAYS.values()))
+        self.assertEqual(set(own_stacks(folded, "timed")), {"main;timed"})
+        self.assertRegex(folded, r"main;timed;\w*clock_gettime;\[vdso\]")
+
+    def gprof_callers(self, gprof, program):
+        """From gprof's call graph of the last export: each function's callers and their counts."""
+        text = self.call(gprof, "--brief", "--graph", program, "gmon.out").stdout
+        graph = {}
+        for entry in text.split("\n---"):
+            parts = re.split(r"(?m)^\[\d+\].* (\w+) \[\d+\]$", entry)
+            if len(parts) == 3:
+                graph[parts[1]] = {name: int(count) for count, name
+                                   in re.findall(r"(\d+)/\d+ +(\w+) \[", parts[0])}
+        return graph
+
+
+class Sampling(Case):
+    def setUp(self):
+        super().setUp()
+        probe = self.call(*PROFILE, "-o", "/dev/null", "true", status=None)
+        if "no permission" in probe.stderr:
+            self.skipTest("this user may not use perf_event_open")
+
+    def build(self, *flags, source=SOURCE, output="hotspots"):
+        self.call("cc", "-O2", "-g", "-fno-omit-frame-pointer", "-Wl,--build-id", source,
+                  "-o", output, *flags)
+
+    def profile(self, *argv, **options):
+        return self.call(*PROFILE, "-f", *argv, **options)
+
+    def hotspots(self, rounds=40):
+        """With no names stored, so that the report must find the files."""
+        return self.profile("-F", "2999", "--no-names", "./hotspots", rounds).stdout
+
+    def start(self, *argv):
+        process = subprocess.Popen(argv, cwd=self.dir, stdout=subprocess.DEVNULL,
+                                   stderr=subprocess.DEVNULL)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def top(self, *argv):
+        row = self.rows("-i", "pmucnt.prof", *argv)[0]
+        return Path(row["object"]).name, row["function"]
+
+    def wait_for_samples(self):
+        wait_for(lambda: "sixty" in self.report("-i", "pmucnt.prof", status=None).stdout,
+                 lambda: "no samples were written")

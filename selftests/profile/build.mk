@@ -10,3 +10,5 @@ $(O)/selftests/fuzz/profile_perfmap: $(PERFMAP_OBJECTS)
 # Its stacks and lines are what the tests look at, whatever the rest is built with.
 $(OBJ)/selftests/tools/hotspots.o: private override CFLAGS := -O2 -g -fno-omit-frame-pointer \
 	-fno-sanitize=all
+$(OBJ)/selftests/tools/frameless.o: private override CFLAGS := -O2 -g -fomit-frame-pointer \
+	-fno-sanitize=all

@@ -12,9 +12,15 @@
 #include "profile/format/encode.h"
 #include "profile/format/identity.h"
 #include "profile/collect/perfmap.h"
+#include "profile/report/demangle.h"
 #include "profile/report/report.h"
 
-static const uint32_t no_hints[PROFILE_HINTS] = { ENCODE_NO_FRAME, ENCODE_NO_FRAME };
+static uint32_t put_stack(struct encoder *enc, const uint32_t *frames, size_t depth)
+{
+	return encode_stack(enc,
+			    &(struct encode_stack){
+				    frames, depth, .hints = { ENCODE_NO_FRAME, ENCODE_NO_FRAME } });
+}
 
 TEST(ranges_agree_with_a_flat_model)
 {
@@ -189,11 +195,15 @@ TEST(a_huge_note_or_table_is_passed_over_unread)
 /* 1 if the selectors accept a fixed sample, 0 if not, and -1 if one is refused. */
 static int selects(const char *include, const char *also, const char *exclude)
 {
-	static const struct profile_task task = { 42, 43, "my db", "/system.slice/db.service" };
-	static const struct place leaf = { "/usr/lib/libdb.so.1", "db::Row::operator[](int)",
-					   .file = "/src/db/row.cc", .line = 17 };
-	static const struct place caller = { .object = "/bin/db", .function = "main" };
-	const struct place *places[] = { &leaf, &caller };
+	static const struct profile_task task = { 42, 43, "my db", "/system.slice/db.service",
+						  "io" };
+	static struct place leaf = { "/usr/lib/libdb.so.1",
+				     .names = { "db::Row::operator[]", "db::Row::operator[](int)",
+						"_ZN2db3RowixEi" },
+				     .file = "/src/db/row.cc", .line = 17, .inlined = true };
+	static struct place host = { "/usr/lib/libdb.so.1", .names = { "scan", "scan", "scan" } };
+	static struct place caller = { "/bin/db", .names = { "main", "main", "main" } };
+	struct place *places[] = { &leaf, &host, &caller };
 	struct selectors selectors = {};
 	int result = -1;
 
@@ -201,7 +211,7 @@ static int selects(const char *include, const char *also, const char *exclude)
 	    !(also && selectors_add(&selectors, also, false)) &&
 	    !(exclude && selectors_add(&selectors, exclude, true)))
 		result = selectors_accept_task(&selectors, &task) &&
-			 selectors_accept_stack(&selectors, &(struct stack){ places, 2 });
+			 selectors_accept_stack(&selectors, &(struct stack){ places, 3 });
 	selectors_clear(&selectors);
 	return result;
 }
@@ -215,6 +225,8 @@ TEST(selectors_match)
 		{ "db::Row::operator[](int)", 1 },
 		{ "db::Row::operator[]", 1 },
 		{ " Function = db::* \r\n", 1 },
+		{ "_ZN2db3RowixEi", 1 },
+		{ "scan", 1 },
 		{ "main", 0 },
 		{ "operator==", 0 },
 		{ "stack=main", 1 },
@@ -230,6 +242,9 @@ TEST(selectors_match)
 		{ "process=42", 1 },
 		{ "process=43", 0 },
 		{ "process=my db", 1 },
+		{ "thread=43", 1 },
+		{ "Thread = io", 1 },
+		{ "thread=my db", 0 },
 		{ "cgroup=/", 1 },
 		{ "cgroup=system.slice/", 1 },
 		{ "cgroup=/system", 0 },
@@ -279,6 +294,30 @@ TEST(a_function_is_found_without_its_types)
 		EXPECT_STREQ("", function_matches(missed[i][0], missed[i][1]) ? missed[i][1] : "");
 }
 
+TEST(short_names_keep_what_tells_functions_apart)
+{
+	static const char *const names[][2] = {
+		{ "_ZN2db3Row4scanEm", "db::Row::scan" },
+		{ "_ZN2db3Row4scanEm.cold", "db::Row::scan.cold" },
+		{ "_Z3sumIiET_PKS0_i", "sum" },
+		{ "_ZNSt6vectorIiSaIiEE9push_backERKi", "std::vector::push_back" },
+		{ "_ZNK3RowIPKcE3getB5cxx11Ev", "Row::get" },
+		{ "_ZN12_GLOBAL__N_13runILi1EEEvv", "(anonymous namespace)::run" },
+		{ "_ZN1AltERKS_", "A::operator<" },
+		{ "_ZN1AIiEptEv", "A::operator->" },
+		{ "_ZlsIiEvRT_i", "operator<<" },
+		{ "_ZeqIiEbT_S0_", "operator==" },
+		{ "_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()" },
+		{ "_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write" },
+		{ "_ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h0123456789abcdefE",
+		  "<alloc::vec::Vec as core::ops::drop::Drop>::drop" },
+		{ "_RINvNtCs1234_4core3mem4swapjEB4_", "core::mem::swap" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		EXPECT_STREQ(names[i][1], demangle_short(names[i][0]) ?: "");
+}
+
 TEST(selectors_combine)
 {
 	EXPECT_EQ(1, selects("function=other", "file=row.cc", NULL));
@@ -290,20 +329,20 @@ TEST(selectors_combine)
 static void encode_recursion(struct encoder *enc)
 {
 	const struct profile_object kernel = { .kind = PROFILE_OBJECT_KERNEL, .name = "[kernel]" };
-	const struct profile_task task = { 1, UINT32_MAX, "a;b\n", "" };
+	const struct profile_task task = { 1, UINT32_MAX, "a;b\n", "", "" };
 	struct profile_sample sample = { .time_ns = 900, .period = 30 };
 	uint32_t frames[3];
 
 	encode_event(enc, "cycles", 0, UINT64_MAX);
-	frames[0] = encode_frame(enc, encode_object(enc, &kernel), 1, "f");
-	frames[1] = encode_frame(enc, encode_object(enc, &kernel), 2, "f");
-	frames[2] = encode_frame(enc, encode_object(enc, &kernel), 3, "main");
+	frames[0] = encode_frame(enc, encode_object(enc, &kernel), 1, "f", 0);
+	frames[1] = encode_frame(enc, encode_object(enc, &kernel), 2, "f", 0);
+	frames[2] = encode_frame(enc, encode_object(enc, &kernel), 3, "main", 0);
 	sample.task = encode_task(enc, &task);
-	sample.stack = encode_stack(enc, frames, 3, no_hints);
+	sample.stack = put_stack(enc, frames, 3);
 	encode_sample(enc, &sample);
 
 	sample = (struct profile_sample){ .time_ns = 800, .period = 10 };
-	sample.stack = encode_stack(enc, frames + 2, 1, no_hints);
+	sample.stack = put_stack(enc, frames + 2, 1);
 	encode_sample(enc, &sample);
 }
 
@@ -367,6 +406,59 @@ TEST(samples_weigh_their_period_and_recursion_counts_once)
 TEST(awkward_names_do_not_break_folded_stacks)
 {
 	EXPECT_STREQ("a:b\\x0a;main 10\na:b\\x0a;main;f;f 30\n", show(&view_folded));
+}
+
+/* f has @count samples of @period, and g has one. */
+static void add_event(struct report *report, const char *event, int count, uint64_t period)
+{
+	const struct profile_object kernel = { .kind = PROFILE_OBJECT_KERNEL, .name = "[kernel]" };
+	struct encoder enc = {};
+	struct block block;
+
+	encode_event(&enc, event, 0, 0);
+	encode_task(&enc, &(struct profile_task){ 1, 1, "a", "", "" });
+	for (int i = 0; i <= count; i++) {
+		const uint32_t frame = encode_frame(&enc, encode_object(&enc, &kernel), 0,
+						    i ? "f" : "g", 0);
+
+		encode_sample(&enc,
+			      &(struct profile_sample){ .period = period,
+							.stack = put_stack(&enc, &frame, 1) });
+	}
+	if (block_decode(&block, enc.block.data, enc.block.size))
+		report_add_block(report, &block);
+	block_clear(&block);
+	encoder_reset(&enc);
+}
+
+static const char *show_both(const char *first, const char *second)
+{
+	static char text[512];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+	struct report report;
+
+	report_init(&report);
+	report_set_view(&report, &view_functions);
+	report.view.format = PMUCNT_FORMAT_CSV;
+	add_event(&report, first, 19, 100);
+	add_event(&report, second, 10, 475);
+	view_functions.print(&report.view, &report.totals, out);
+	report_clear(&report);
+	fclose(out);
+	return strchr(text, '\n') + 1;
+}
+
+TEST(ipc_is_of_periods_and_needs_enough_samples_in_the_same_modes)
+{
+	EXPECT_STREQ("cycles,95.00,95.00,19,1900,[kernel],f,1900,4750,2.50\n"
+		     "cycles,5.00,5.00,1,100,[kernel],g,100,475,\n",
+		     show_both("cycles", "instructions"));
+	EXPECT_STREQ("instructions:u,95.00,95.00,19,1900,[kernel],f,4750,1900,0.40\n"
+		     "instructions:u,5.00,5.00,1,100,[kernel],g,475,100,\n",
+		     show_both("instructions:u", "cycles:u"));
+	EXPECT_STREQ("cycles,95.00,95.00,19,1900,[kernel],f\n"
+		     "cycles,5.00,5.00,1,100,[kernel],g\n",
+		     show_both("cycles", "instructions:u"));
 }
 
 static bool decodes(const char *data, size_t size)

@@ -94,7 +94,7 @@ check_eq "damage is named once, however often it is read" 1 \
 
 cp pmucnt.rec newer.rec
 poke newer.rec 8 2
-refused "a newer major version" 1 "newer.rec has format version 2.1" newer.rec
+refused "a newer major version" 1 "newer.rec has format version 2.2" newer.rec
 refused "a foreign file" 1 "is not a pmucnt recording" report.csv
 refused "a missing file" 1 "missing.rec: No such file" missing.rec
 : >empty.rec

@@ -62,7 +62,7 @@ static void add_sample(struct collector *col, const struct ring *ring,
 	out.time_ns = time_ns > col->start_ns ? time_ns - col->start_ns : 0;
 	out.period = sample.period;
 	out.task = machine_task(&col->machine, enc, &sample);
-	out.stack = machine_stack(&col->machine, enc, &sample);
+	out.stack = stacks_encode(&col->stacks, enc, &sample);
 	encode_sample(enc, &out);
 	col->tallies[ring->stream].samples++;
 	if (enc->block.size >= ENCODE_BLOCK_SIZE)
@@ -157,6 +157,7 @@ void collector_finish(struct collector *col)
 		if (lost > col->tallies[i].lost)
 			add_lost(col, i, lost - col->tallies[i].lost);
 	}
+	stacks_clear(&col->stacks);
 	machine_clear(&col->machine);
 	collector_flush(col);
 }

@@ -3,8 +3,8 @@
 #ifndef PROFILE_COLLECTOR_H
 #define PROFILE_COLLECTOR_H
 
-#include "machine.h"
 #include "sampler.h"
+#include "stacks.h"
 
 /* What has been collected of one event. */
 struct tally {
@@ -19,6 +19,7 @@ struct collector {
 	struct sampler *sampler;
 	struct pmucnt_block_writer *writer;
 	struct machine machine;
+	struct stacks stacks; /* the owner's to set up */
 	struct tally tallies[SAMPLER_EVENTS_MAX + 1]; /* one for each stream */
 	struct encoder late_names; /* of generated code, learnt after its samples were written */
 	uint64_t start_ns; /* CLOCK_MONOTONIC */

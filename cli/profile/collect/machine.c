@@ -69,11 +69,11 @@ static void on_mmap(struct machine *machine, const struct mmap2_record *rec, uin
 
 static void on_comm(struct machine *machine, const struct comm_record *rec, bool exec)
 {
-	if (rec->pid <= 0 || rec->pid != rec->tid)
+	if (rec->pid <= 0 || rec->tid <= 0)
 		return;
 	if (exec)
 		processes_exec(&machine->processes, rec->pid);
-	processes_rename(&machine->processes, rec->pid, rec->command);
+	processes_rename(&machine->processes, rec->pid, rec->tid, rec->command);
 }
 
 static void refresh_cgroup(struct machine *machine, struct process *proc)
@@ -88,14 +88,18 @@ static void refresh_cgroup(struct machine *machine, struct process *proc)
 static void on_task(struct machine *machine, const struct task_record *rec, bool fork,
 		    uint64_t time_ns)
 {
-	if (rec->pid <= 0 || rec->pid != rec->tid)
+	struct processes *const procs = &machine->processes;
+
+	if (rec->pid <= 0 || rec->tid <= 0)
 		return;
 	if (!fork) {
-		processes_exit(&machine->processes, rec->pid);
-		return;
+		processes_exit(procs, rec->tid);
+	} else if (rec->pid != rec->tid) {
+		processes_clone(procs, rec->pid, rec->parent_tid, rec->tid);
+	} else {
+		refresh_cgroup(machine, processes_get(procs, rec->parent));
+		processes_fork(procs, rec->parent, rec->pid, time_ns);
 	}
-	refresh_cgroup(machine, processes_get(&machine->processes, rec->parent));
-	processes_fork(&machine->processes, rec->parent, rec->pid, time_ns);
 }
 
 static void on_ksymbol(struct machine *machine, const struct ksymbol_record *rec)
@@ -163,114 +167,13 @@ uint32_t machine_task(struct machine *machine, struct encoder *enc, const struct
 		.tid = sample->tid,
 		.command = !sample->pid && machine->sees_idle ? "swapper" : proc->command,
 		.cgroup = cgroup_of(machine, proc, sample->cgroup),
+		.thread =
+			sample->tid == sample->pid ?
+				"" :
+				processes_thread(&machine->processes, (pid_t)sample->tid)->command,
 	};
 
 	return encode_task(enc, &task);
-}
-
-static uint32_t plain_frame(struct encoder *enc, enum profile_object_kind kind, const char *name)
-{
-	const struct profile_object object = { .kind = kind, .name = name };
-
-	return encode_frame(enc, encode_object(enc, &object), 0, "");
-}
-
-static uint32_t kernel_frame(const struct machine *machine, struct encoder *enc, uint64_t address)
-{
-	const struct kernel_place place = kernel_find(&machine->kernel, address);
-	const struct profile_object object = { .kind = PROFILE_OBJECT_KERNEL,
-					       .name = place.object };
-
-	return encode_frame(enc, encode_object(enc, &object), place.offset, place.symbol);
-}
-
-static uint32_t file_frame(struct machine *machine, struct encoder *enc, pid_t pid,
-			   const struct range *code, uint64_t address)
-{
-	struct mapping mapping = { pid, .start = code->start, .size = code->end - code->start };
-	const uint64_t offset = address - code->start + code->offset;
-	const struct object *const object = code->data;
-
-	objects_sampled(&machine->processes.objects, object, offset, &mapping);
-	return encode_frame(enc, encode_object(enc, &object->stored), offset, "");
-}
-
-static uint32_t user_frame(struct machine *machine, struct encoder *enc, struct process *proc,
-			   uint64_t address)
-{
-	const struct range *code = ranges_find(&proc->code, address);
-
-	if (!code)
-		return ENCODE_NO_FRAME;
-	if (code->data)
-		return file_frame(machine, enc, proc->pid, code, address);
-	if (!proc->jit)
-		proc->jit = jit_new(proc->pid, proc->born_ns);
-	return encode_frame(enc, encode_object(enc, jit_object(proc->jit)), address,
-			    jit_name(proc->jit, address, machine->round));
-}
-
-static uint32_t any_frame(struct machine *machine, struct encoder *enc, struct process *proc,
-			  uint64_t context, uint64_t address)
-{
-	uint32_t frame = ENCODE_NO_FRAME;
-
-	if (context == PERF_CONTEXT_KERNEL)
-		return kernel_frame(machine, enc, address);
-	if (context == PERF_CONTEXT_HV)
-		return plain_frame(enc, PROFILE_OBJECT_OTHER, "[hypervisor]");
-	if (context == PERF_CONTEXT_GUEST)
-		return plain_frame(enc, PROFILE_OBJECT_OTHER, "[guest]");
-	if (context == PERF_CONTEXT_USER)
-		frame = user_frame(machine, enc, proc, address);
-	if (frame == ENCODE_NO_FRAME)
-		return plain_frame(enc, PROFILE_OBJECT_UNMAPPED, "[unknown]");
-	return frame;
-}
-
-/* An entry of a POWER kernel stack that is no caller: zero, or a stale link register. */
-static bool is_filler(const struct machine *machine, const struct sample *sample, size_t position,
-		      uint64_t address)
-{
-#ifdef __powerpc__
-	if (position == 1 && kernel_find(&machine->kernel, address).symbol ==
-				     kernel_find(&machine->kernel, sample->ip).symbol)
-		return true;
-#endif
-	return !address;
-}
-
-uint32_t machine_stack(struct machine *machine, struct encoder *enc, const struct sample *sample)
-{
-	struct process *proc = processes_get(&machine->processes, (pid_t)sample->pid);
-	uint32_t frames[PROFILE_DEPTH_MAX], hints[PROFILE_HINTS];
-	uint64_t context = PERF_CONTEXT_MAX;
-	size_t depth = 0, position = 0;
-
-	frames[depth++] = any_frame(machine, enc, proc, sample->context, sample->ip);
-	for (size_t i = 0; i < sample->chain_size && depth < PROFILE_DEPTH_MAX; i++) {
-		const uint64_t entry = sample->chain[i];
-
-		if (entry >= PERF_CONTEXT_MAX) {
-			context = entry;
-			position = 0;
-			continue;
-		}
-		/*
-		 * The kernel's and the user's part of the chain each start with the interrupted
-		 * address, which for the part that was sampled is frames[0] already. The rest are
-		 * return addresses, so the byte before each is in the calling line.
-		 */
-		if ((position || context != sample->context) &&
-		    !(context == PERF_CONTEXT_KERNEL &&
-		      is_filler(machine, sample, position, entry)))
-			frames[depth++] = any_frame(machine, enc, proc, context,
-						    entry - !!position);
-		position++;
-	}
-	for (size_t i = 0; i < PROFILE_HINTS; i++)
-		hints[i] = user_frame(machine, enc, proc, sample->hints[i] - 1);
-	return encode_stack(enc, frames, depth, hints);
 }
 
 void machine_clear(struct machine *machine)

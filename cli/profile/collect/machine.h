@@ -23,9 +23,8 @@ void machine_init(struct machine *machine, jit_name_fn *late_name, void *data);
 void machine_update(struct machine *machine, const struct perf_event_header *record,
 		    uint64_t time_ns);
 
-/* Add the sample's task or stack to @enc's block, and return its number there. */
+/* Add the sample's task to @enc's block, and return its number there. */
 uint32_t machine_task(struct machine *machine, struct encoder *enc, const struct sample *sample);
-uint32_t machine_stack(struct machine *machine, struct encoder *enc, const struct sample *sample);
 
 void machine_clear(struct machine *machine);
 

@@ -38,7 +38,7 @@ static void watch(const struct session *session, int fd)
 		cli_die("cannot wait for samples: %s", strerror(errno));
 }
 
-static void prepare(struct session *session)
+static void prepare(struct session *session, const void *main_caller)
 {
 	struct sampler_config *config = &session->options.sampling;
 	const int signals = cli_signals_catch();
@@ -56,7 +56,10 @@ static void prepare(struct session *session)
 	config->on_exec = session->target.is_command;
 	sampler_open(&session->sampler, config);
 	collector_init(&session->collector, &session->sampler);
-	session->collector.machine.processes.objects.keep = !session->options.no_names;
+	session->collector.machine.processes.objects.keep = !session->options.no_names ||
+							    config->walk == PROFILE_WALK_TABLES;
+	stacks_init(&session->collector.stacks, &session->collector.machine, config->walk,
+		    main_caller);
 
 	session->epoll = epoll_create1(EPOLL_CLOEXEC);
 	if (session->epoll < 0)
@@ -152,10 +155,11 @@ static bool complete_file(struct session *session)
 {
 	struct collector *const col = &session->collector;
 	struct objects *const objects = &col->machine.processes.objects;
-	int err = col->error				    ?:
-			  names_store(objects, col->writer) ?:
-							      cli_outfile_sync(&session->file);
+	int err = col->error;
 
+	if (!err && !session->options.no_names)
+		err = names_store(objects, col->writer);
+	err = err ?: cli_outfile_sync(&session->file);
 	objects_clear(objects);
 	pmucnt_block_writer_close(col->writer);
 	session->loss = session->loss ?: cli_outfile_loss(&session->file);
@@ -198,7 +202,7 @@ int main(int argc, char **argv)
 
 	cli_init("pmucnt profile");
 	options_parse(&session.options, argc, argv);
-	prepare(&session);
+	prepare(&session, __builtin_return_address(0));
 	start(&session);
 	collect(&session);
 	status = finish(&session);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -97,6 +100,21 @@ static void take_hold(struct objects *objects, struct object *object, const char
 		let_go(objects, object);
 }
 
+/* Every 64-bit process has the same one as we do. Its section headers come last. */
+static void hold_vdso(struct objects *objects, struct object *object)
+{
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	object->fd = image && image->e_ident[EI_CLASS] == ELFCLASS64 ?
+			     memfd_create("vdso", MFD_CLOEXEC) :
+			     -1;
+	if (object->fd < 0)
+		return;
+	objects->nr_held++;
+	if (write(object->fd, image, image->e_shoff + image->e_shnum * sizeof(Elf64_Shdr)) < 0)
+		let_go(objects, object);
+}
+
 const struct object *objects_get(struct objects *objects, const struct mapping *mapping)
 {
 	const bool is_file = mapping->path[0] == '/';
@@ -126,6 +144,8 @@ const struct object *objects_get(struct objects *objects, const struct mapping *
 	object = intern_value(&objects->table, id);
 	if (added)
 		*object = (struct object){ .stored.name = kept->path, .id = id, .fd = -1 };
+	if (added && !strcmp(kept->path, "[vdso]"))
+		hold_vdso(objects, object);
 	object->stored.kind = is_file ? PROFILE_OBJECT_FILE : PROFILE_OBJECT_OTHER;
 	if (key.inode && object->fd < 0 && (objects->keep || !object->stored.identity.size))
 		take_hold(objects, object, path);
@@ -164,7 +184,8 @@ void objects_sweep(struct objects *objects)
 	for (uint32_t i = 0; i < objects->table.count; i++) {
 		struct object *const object = intern_value(&objects->table, i);
 
-		if (!object->offsets.count && object->opened_round + 2 <= objects->round)
+		if (object->stored.kind == PROFILE_OBJECT_FILE && !object->offsets.count &&
+		    object->opened_round + 2 <= objects->round)
 			let_go(objects, object);
 	}
 }

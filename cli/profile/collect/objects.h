@@ -32,7 +32,7 @@ struct object {
 /* All zero is empty. */
 struct objects {
 	struct intern table;
-	bool keep; /* names are to be stored */
+	bool keep; /* files are needed later, for their names or their unwind tables */
 	uint64_t round; /* counts the calls of objects_sweep() */
 	size_t nr_held;
 	uint32_t nr_offsets;

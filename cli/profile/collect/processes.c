@@ -118,6 +118,34 @@ struct process *processes_get(struct processes *procs, pid_t pid)
 	return proc;
 }
 
+struct process *processes_thread(struct processes *procs, pid_t tid)
+{
+	struct process *thread = find(procs, tid);
+
+	if (thread)
+		return thread;
+	thread = create(procs, tid);
+	load_command(thread);
+	return thread;
+}
+
+static struct process *get_task(struct processes *procs, pid_t pid, pid_t tid)
+{
+	return pid == tid ? processes_get(procs, pid) : processes_thread(procs, tid);
+}
+
+/* The id may have been another task's. */
+static struct process *create_from(struct processes *procs, const struct process *parent, pid_t id)
+{
+	struct process *task = find(procs, id);
+
+	if (task)
+		drop(procs, task);
+	task = create(procs, id);
+	memcpy(task->command, parent->command, sizeof(task->command));
+	return task;
+}
+
 void processes_load_all(struct processes *procs)
 {
 	pid_t *pids;
@@ -136,14 +164,16 @@ void processes_fork(struct processes *procs, pid_t parent, pid_t child, uint64_t
 	if (parent == child)
 		return;
 	from = processes_get(procs, parent);
-	proc = find(procs, child);
-	if (proc)
-		drop(procs, proc);
-	proc = create(procs, child);
+	proc = create_from(procs, from, child);
 	proc->born_ns = time_ns;
 	proc->cgroup = from->cgroup;
-	memcpy(proc->command, from->command, sizeof(proc->command));
 	ranges_copy(&proc->code, &from->code);
+}
+
+void processes_clone(struct processes *procs, pid_t pid, pid_t parent_tid, pid_t tid)
+{
+	if (parent_tid != tid)
+		create_from(procs, get_task(procs, pid, parent_tid), tid);
 }
 
 void processes_exec(struct processes *procs, pid_t pid)
@@ -151,9 +181,9 @@ void processes_exec(struct processes *procs, pid_t pid)
 	drop_code(procs, find(procs, pid) ?: create(procs, pid));
 }
 
-void processes_rename(struct processes *procs, pid_t pid, const char *command)
+void processes_rename(struct processes *procs, pid_t pid, pid_t tid, const char *command)
 {
-	struct process *proc = processes_get(procs, pid);
+	struct process *proc = get_task(procs, pid, tid);
 
 	pmucnt_text_copy(proc->command, sizeof(proc->command), command);
 }

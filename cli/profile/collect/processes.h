@@ -7,6 +7,7 @@
 #include "objects.h"
 #include "ranges.h"
 
+/* A thread other than the first has one too, by its tid, but only for its name. */
 struct process {
 	pid_t pid;
 	char command[64];
@@ -32,11 +33,13 @@ struct processes {
 
 /* A process that no record has mentioned yet is read from /proc. */
 struct process *processes_get(struct processes *procs, pid_t pid);
+struct process *processes_thread(struct processes *procs, pid_t tid);
 void processes_load_all(struct processes *procs);
 
 void processes_fork(struct processes *procs, pid_t parent, pid_t child, uint64_t time_ns);
+void processes_clone(struct processes *procs, pid_t pid, pid_t parent_tid, pid_t tid);
 void processes_exec(struct processes *procs, pid_t pid);
-void processes_rename(struct processes *procs, pid_t pid, const char *command);
+void processes_rename(struct processes *procs, pid_t pid, pid_t tid, const char *command);
 void processes_map(struct processes *procs, const struct mapping *mapping);
 void processes_exit(struct processes *procs, pid_t pid);
 

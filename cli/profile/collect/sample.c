@@ -21,14 +21,33 @@ static uint64_t take_one(struct bytes_in *in)
 	return word ? *word : 0;
 }
 
+static void take_registers(struct bytes_in *in, uint64_t mask, struct sample *sample)
+{
+	const uint64_t abi = take_one(in);
+
+	sample->is_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;
+	if (abi != PERF_SAMPLE_REGS_ABI_NONE)
+		sample->registers = take(in, __builtin_popcountll(mask));
+}
+
 static void take_stack(struct bytes_in *in, struct sample *sample)
 {
 	const uint64_t size = take_one(in);
-	const uint64_t *stack = take(in, size / sizeof(uint64_t));
+	uint64_t filled;
 
+	sample->stack = take(in, size / sizeof(uint64_t));
 	/* The data is followed by how much of it could be read. */
-	if (size && stack && take_one(in) >= sizeof(sample->hints))
-		memcpy(sample->hints, stack, sizeof(sample->hints));
+	filled = size ? take_one(in) : 0;
+	sample->stack_size = MIN(filled, size);
+	sample->fills_copy = filled == size;
+}
+
+static void take_hints(struct sample *sample)
+{
+	if (sample->registers)
+		sample->hints[0] = sample->registers[0];
+	if (sample->stack_size >= sizeof(sample->hints))
+		memcpy(sample->hints, sample->stack, sizeof(sample->hints));
 }
 
 static uint64_t context_of(const struct perf_event_header *record, uint64_t ip)
@@ -76,12 +95,13 @@ bool sample_parse(const struct perf_event_header *record, const struct perf_even
 		sample->chain_size = take_one(&in);
 		sample->chain = take(&in, sample->chain_size);
 	}
-	if ((attr->sample_type & PERF_SAMPLE_REGS_USER) &&
-	    take_one(&in) != PERF_SAMPLE_REGS_ABI_NONE)
-		sample->hints[0] = take_one(&in);
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
+		take_registers(&in, attr->sample_regs_user, sample);
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 		take_stack(&in, sample);
 	if (attr->sample_type & PERF_SAMPLE_CGROUP)
 		sample->cgroup = take_one(&in);
+	if (!in.failed && !attr->exclude_callchain_user)
+		take_hints(sample);
 	return !in.failed;
 }

@@ -18,6 +18,13 @@ struct sample {
 	const uint64_t *chain; /* within the record */
 	size_t chain_size;
 	uint64_t hints[PROFILE_HINTS]; /* values that may be the return address in user mode */
+
+	/* In place of the hints, if the user's stack is ours to unwind. */
+	const uint64_t *registers; /* NULL in a kernel thread */
+	bool is_32_bit;
+	const void *stack;
+	size_t stack_size;
+	bool fills_copy; /* the stack may go on */
 };
 
 /* Return false if the record is too short. */

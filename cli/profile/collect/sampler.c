@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "array.h"
-#include "profile/format/format.h"
+#include "profile/unwind/cursor.h"
 #include "sampler.h"
 
 #define TRACKING_BUFFER_SIZE (128 << 10)
+/* Waiting until a ring is half full would leave only the other half for the time that tables take. */
+#define COPIES_PER_WAKEUP 32
 #define READ_FORMAT_LOST (1U << 4) /* PERF_FORMAT_LOST, which older headers lack */
 #define ARM64_LINK_REGISTER 30
 
@@ -65,11 +67,20 @@ static struct perf_event_attr sampling_attr(const struct sampler_config *config)
 	/* With a fixed period, PERF_SAMPLE_PERIOD makes the kernel sample every software event. */
 	if (attr.freq)
 		attr.sample_type |= PERF_SAMPLE_PERIOD;
-	if (!config->stacks)
+	if (config->walk == PROFILE_WALK_NONE)
 		return attr;
 
-	/* Frame pointers miss the caller of a frameless function, so also ask for hints. */
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (config->walk == PROFILE_WALK_TABLES) {
+		attr.exclude_callchain_user = 1;
+		attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr.sample_regs_user = CURSOR_REGISTERS;
+		attr.sample_stack_user = config->copy_size;
+		attr.wakeup_events = COPIES_PER_WAKEUP;
+		return attr;
+	}
+
+	/* Frame pointers miss the caller of a frameless function, so also ask for hints. */
 #if defined(__x86_64__)
 	attr.sample_type |= PERF_SAMPLE_STACK_USER;
 	attr.sample_stack_user = PROFILE_HINTS * sizeof(uint64_t);

@@ -4,6 +4,7 @@
 #define PROFILE_SAMPLER_H
 
 #include "cli.h"
+#include "profile/format/format.h"
 #include "rings.h"
 
 #define SAMPLER_EVENTS_MAX 8
@@ -20,7 +21,8 @@ struct sampler_config {
 	const pid_t *threads; /* or the single entry -1, for everything on the CPUs */
 	size_t nr_threads;
 	bool on_exec; /* start when the thread executes a program, not at stream_enable() */
-	bool stacks;
+	enum profile_walk walk;
+	uint32_t copy_size; /* of the user's stack, for PROFILE_WALK_TABLES */
 	uint64_t frequency;
 	uint64_t period; /* 0 to use the frequency */
 	uint64_t buffer_size;

@@ -7,6 +7,7 @@
 #include "array.h"
 #include "binary.h"
 #include "debugfile.h"
+#include "profile/format/intern.h"
 
 struct unit_range {
 	struct span span;
@@ -27,6 +28,7 @@ struct binary {
 	struct binary_info info;
 	struct symbol *symbols;
 	struct unit_range *units;
+	struct intern scopes; /* of each unit that has been asked about, by its address in memory */
 	size_t nr_symbols, nr_units;
 	bool has_symbols, has_units;
 };
@@ -53,6 +55,7 @@ struct binary *binary_open(int fd, const char *path, char **debug_path)
 	struct binary *binary = cli_check_alloc(calloc(1, sizeof(*binary)));
 	GElf_Ehdr header;
 
+	binary->scopes.value_size = sizeof(struct scopes);
 	binary->callbacks = (Dwfl_Callbacks){
 		.find_elf = dwfl_build_id_find_elf,
 		.find_debuginfo = debugfile_find,
@@ -72,6 +75,7 @@ struct binary *binary_open(int fd, const char *path, char **debug_path)
 	}
 	binary->info = (struct binary_info){
 		.machine = header.e_machine,
+		.entry = header.e_entry,
 		.wide = header.e_ident[EI_CLASS] == ELFCLASS64,
 		.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
 		.is_program = header.e_type == ET_EXEC || is_pie(binary->elf),
@@ -83,6 +87,9 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
+	for (uint32_t i = 0; i < binary->scopes.count; i++)
+		scopes_clear(intern_value(&binary->scopes, i));
+	intern_clear(&binary->scopes);
 	dwfl_end(binary->dwfl);
 	free(binary->symbols);
 	free(binary->units);
@@ -187,37 +194,86 @@ static void index_units(struct binary *binary)
 		      compare_addresses);
 }
 
-const char *binary_line(struct binary *binary, uint64_t address, unsigned int *line)
+/* Also turn @address into that of the unit's DWARF. */
+static Dwarf_Die *find_unit(struct binary *binary, uint64_t *address)
 {
 	struct unit_range *range;
-	Dwarf_Line *row;
-	int number;
 
 	if (!binary->has_units && debugfile_is_complete(binary->module))
 		index_units(binary);
 	binary->has_units = true;
 
-	address += binary->bias - binary->dwarf_bias;
-	range = find_span(binary->units, binary->nr_units, sizeof(*range), address);
-	row = range ? dwarf_getsrc_die(&range->unit, address) : NULL;
+	*address += binary->bias - binary->dwarf_bias;
+	range = find_span(binary->units, binary->nr_units, sizeof(*range), *address);
+	return range ? &range->unit : NULL;
+}
+
+const char *binary_line(struct binary *binary, uint64_t address, unsigned int *line)
+{
+	Dwarf_Die *const unit = find_unit(binary, &address);
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+	int number;
+
 	if (!row || dwarf_lineno(row, &number))
 		return NULL;
 	*line = number;
 	return dwarf_linesrc(row, NULL, NULL);
 }
 
-static Dwarf_Frame *find_frame(const struct binary *binary, uint64_t address)
+static struct scopes *find_scopes(struct binary *binary, uint64_t *address)
+{
+	const Dwarf_Die *const unit = find_unit(binary, address);
+	struct scopes *scopes;
+
+	if (!unit)
+		return NULL;
+	scopes = intern_get(&binary->scopes, &unit->addr, sizeof(unit->addr));
+	if (!scopes->is_read)
+		scopes_read(scopes, unit);
+	return scopes;
+}
+
+size_t binary_inlines(struct binary *binary, uint64_t address,
+		      struct profile_inline inlines[PROFILE_INLINES_MAX])
+{
+	struct scopes *const scopes = find_scopes(binary, &address);
+
+	return scopes ? scopes_inlines(scopes, address, inlines) : 0;
+}
+
+struct extent binary_extent(struct binary *binary, uint64_t address, size_t level)
+{
+	struct scopes *const scopes = find_scopes(binary, &address);
+	struct extent extent = {};
+
+	if (scopes)
+		scopes_extent(scopes, address, level, &extent);
+	return extent;
+}
+
+static Dwarf_Frame *frame_in(Dwarf_CFI *cfi, uint64_t address, uint64_t *size)
 {
 	Dwarf_Frame *frame;
-	Dwarf_Addr bias;
-	Dwarf_CFI *cfi = dwfl_module_eh_cfi(binary->module, &bias);
+	Dwarf_Addr end;
 
-	if (cfi && !dwarf_cfi_addrframe(cfi, address + binary->bias - bias, &frame))
+	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame))
+		return NULL;
+	/* Not the start, which libdw gets wrong after DW_CFA_restore_state. */
+	dwarf_frame_info(frame, NULL, &end, NULL);
+	*size = end - address;
+	return frame;
+}
+
+Dwarf_Frame *binary_frame(const struct binary *binary, uint64_t address, uint64_t *size)
+{
+	Dwarf_Addr bias = 0;
+	Dwarf_CFI *cfi = dwfl_module_eh_cfi(binary->module, &bias);
+	Dwarf_Frame *const frame = frame_in(cfi, address + binary->bias - bias, size);
+
+	if (frame)
 		return frame;
 	cfi = dwfl_module_dwarf_cfi(binary->module, &bias);
-	if (cfi && !dwarf_cfi_addrframe(cfi, address + binary->bias - bias, &frame))
-		return frame;
-	return NULL;
+	return frame_in(cfi, address + binary->bias - bias, size);
 }
 
 static bool read_state(Dwarf_Frame *frame, struct frame_state *state)
@@ -235,12 +291,14 @@ static bool read_state(Dwarf_Frame *frame, struct frame_state *state)
 				 &count))
 		return false;
 	state->return_in_register = !ops || (count == 1 && ops->atom == DW_OP_regx);
+	state->outermost = ops && !count;
 	return true;
 }
 
 void binary_frame_state(const struct binary *binary, uint64_t address, struct frame_state *state)
 {
-	Dwarf_Frame *frame = find_frame(binary, address);
+	uint64_t size;
+	Dwarf_Frame *frame = binary_frame(binary, address, &size);
 
 	if (frame && read_state(frame, state))
 		state->machine = binary->info.machine;

@@ -3,7 +3,7 @@
 #ifndef PROFILE_BINARY_H
 #define PROFILE_BINARY_H
 
-#include "profile/format/format.h"
+#include "scopes.h"
 
 struct binary;
 
@@ -21,6 +21,7 @@ struct symbol {
 
 struct binary_info {
 	unsigned int machine; /* EM_ value */
+	uint64_t entry;
 	bool wide;
 	bool big_endian;
 	bool is_program;
@@ -36,6 +37,14 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t address);
 
 /* Return the source file, or NULL. */
 const char *binary_line(struct binary *binary, uint64_t address, unsigned int *line);
+/* Give the inlined calls that @address lies in, innermost first, and return their number. */
+size_t binary_inlines(struct binary *binary, uint64_t address,
+		      struct profile_inline inlines[PROFILE_INLINES_MAX]);
+/* Of the function that is @level inlined calls out from @address, or else the outermost. */
+struct extent binary_extent(struct binary *binary, uint64_t address, size_t level);
+
+/* The row of the unwind table, which the caller frees, and for how many bytes it holds; or NULL. */
+Dwarf_Frame *binary_frame(const struct binary *binary, uint64_t address, uint64_t *size);
 void binary_frame_state(const struct binary *binary, uint64_t address, struct frame_state *state);
 
 #endif /* PROFILE_BINARY_H */

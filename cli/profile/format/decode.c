@@ -11,6 +11,12 @@ static uint64_t get_number(struct bytes_in *in)
 	return pmucnt_get_number(in, UINT64_MAX);
 }
 
+/* A field that earlier versions lack. */
+static uint64_t get_added(struct bytes_in *in, uint64_t max)
+{
+	return in->size ? pmucnt_get_number(in, max) : 0;
+}
+
 static uint64_t get_signed(struct bytes_in *in)
 {
 	const uint64_t number = get_number(in);
@@ -69,11 +75,13 @@ static void get_frame(struct bytes_in *in, struct block *block)
 	frame->object = get_index(in, block->nr_objects);
 	frame->address = get_number(in);
 	frame->symbol = get_string(in, block);
+	frame->flags = get_added(in, UINT64_MAX);
 }
 
 static void get_stack(struct bytes_in *in, struct block *block)
 {
 	struct block_stack *stack = array_push(block->stacks, block->nr_stacks);
+	uint64_t end;
 
 	stack->first = block->nr_links;
 	stack->depth = pmucnt_get_number(in, PROFILE_DEPTH_MAX);
@@ -82,6 +90,10 @@ static void get_stack(struct bytes_in *in, struct block *block)
 		*array_push(block->links, block->nr_links) = get_index(in, block->nr_frames);
 	for (size_t i = 0; i < PROFILE_HINTS; i++)
 		stack->hints[i] = pmucnt_get_number(in, block->nr_frames);
+	stack->says_walk = in->size;
+	stack->walk = get_added(in, UINT64_MAX);
+	end = get_added(in, UINT64_MAX);
+	stack->end = end < PROFILE_ENDS ? end : PROFILE_END_UNKNOWN;
 }
 
 static void get_task(struct bytes_in *in, struct block *block)
@@ -92,6 +104,7 @@ static void get_task(struct bytes_in *in, struct block *block)
 	task->tid = pmucnt_get_number(in, UINT32_MAX);
 	task->command = get_string(in, block);
 	task->cgroup = get_string(in, block);
+	task->thread = in->size ? get_string(in, block) : "";
 }
 
 static void get_sample(struct bytes_in *in, struct block *block)
@@ -133,10 +146,20 @@ static void get_symbol(struct bytes_in *in, struct block *block)
 	symbol->name = get_string(in, block);
 }
 
+static void get_inline(struct bytes_in *in, struct block *block)
+{
+	struct profile_inline *call = array_push(block->inlines, block->nr_inlines);
+
+	call->function = get_string(in, block);
+	call->file = get_string(in, block);
+	call->line = pmucnt_get_number(in, UINT32_MAX);
+}
+
 static void get_name(struct bytes_in *in, struct block *block)
 {
 	struct block_name *entry = array_push(block->names, block->nr_names);
 	struct profile_name *name = &entry->name;
+	uint64_t flags;
 
 	entry->object = get_index(in, block->nr_objects);
 	name->offset = get_number(in);
@@ -147,7 +170,15 @@ static void get_name(struct bytes_in *in, struct block *block)
 	name->frame.machine = pmucnt_get_number(in, UINT32_MAX);
 	name->frame.cfa_register = pmucnt_get_number(in, UINT32_MAX);
 	name->frame.cfa_offset = (int64_t)get_signed(in);
-	name->frame.return_in_register = get_number(in) & 1;
+	flags = get_number(in);
+	name->frame.return_in_register = flags & PROFILE_NAME_RETURN_IN_REGISTER;
+	name->frame.outermost = flags & PROFILE_NAME_OUTERMOST;
+
+	entry->first_inline = block->nr_inlines;
+	name->inlines = NULL;
+	name->nr_inlines = get_added(in, PROFILE_INLINES_MAX);
+	for (size_t i = 0; i < name->nr_inlines; i++)
+		get_inline(in, block);
 }
 
 bool block_decode(struct block *block, const void *data, size_t size)
@@ -184,5 +215,6 @@ void block_clear(struct block *block)
 	free(block->samples);
 	free(block->symbols);
 	free(block->names);
+	free(block->inlines);
 	intern_clear(&block->strings);
 }

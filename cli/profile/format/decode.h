@@ -11,12 +11,16 @@ struct block_frame {
 	uint32_t object;
 	uint64_t address;
 	const char *symbol;
+	uint64_t flags;
 };
 
 struct block_stack {
 	uint32_t first; /* in the block's links */
 	uint32_t depth; /* at least 1 */
 	uint32_t hints[PROFILE_HINTS]; /* a frame's number plus one, or 0 */
+	bool says_walk; /* if not, it may have been sampled without callers */
+	uint64_t walk; /* enum profile_walk, or a later version's */
+	enum profile_end end;
 };
 
 struct block_symbol {
@@ -27,6 +31,7 @@ struct block_symbol {
 
 struct block_name {
 	uint32_t object;
+	uint32_t first_inline; /* in the block's inlines, since @name cannot point into those */
 	struct profile_name name;
 };
 
@@ -44,8 +49,9 @@ struct block {
 	struct profile_sample *samples;
 	struct block_symbol *symbols;
 	struct block_name *names;
+	struct profile_inline *inlines;
 	size_t nr_objects, nr_frames, nr_stacks, nr_links, nr_tasks, nr_samples, nr_symbols;
-	size_t nr_names;
+	size_t nr_names, nr_inlines;
 
 	struct intern strings;
 };

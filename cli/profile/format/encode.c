@@ -62,22 +62,27 @@ uint32_t encode_object(struct encoder *enc, const struct profile_object *object)
 	return define(enc, PROFILE_RECORD_OBJECT, &enc->objects);
 }
 
-uint32_t encode_frame(struct encoder *enc, uint32_t object, uint64_t address, const char *symbol)
+uint32_t encode_frame(struct encoder *enc, uint32_t object, uint64_t address, const char *symbol,
+		      unsigned int flags)
 {
 	pmucnt_put_number(&enc->record, object);
 	pmucnt_put_number(&enc->record, address);
 	put_string(&enc->record, symbol);
+	if (flags)
+		pmucnt_put_number(&enc->record, flags);
 	return define(enc, PROFILE_RECORD_FRAME, &enc->frames);
 }
 
-uint32_t encode_stack(struct encoder *enc, const uint32_t *frames, size_t depth,
-		      const uint32_t hints[PROFILE_HINTS])
+uint32_t encode_stack(struct encoder *enc, const struct encode_stack *stack)
 {
-	pmucnt_put_number(&enc->record, depth);
-	for (size_t i = 0; i < depth; i++)
-		pmucnt_put_number(&enc->record, frames[i]);
+	pmucnt_put_number(&enc->record, stack->depth);
+	for (size_t i = 0; i < stack->depth; i++)
+		pmucnt_put_number(&enc->record, stack->frames[i]);
 	for (size_t i = 0; i < PROFILE_HINTS; i++)
-		pmucnt_put_number(&enc->record, hints[i] == ENCODE_NO_FRAME ? 0 : hints[i] + 1);
+		pmucnt_put_number(&enc->record,
+				  stack->hints[i] == ENCODE_NO_FRAME ? 0 : stack->hints[i] + 1);
+	pmucnt_put_number(&enc->record, stack->walk);
+	pmucnt_put_number(&enc->record, stack->end);
 	return define(enc, PROFILE_RECORD_STACK, &enc->stacks);
 }
 
@@ -87,6 +92,7 @@ uint32_t encode_task(struct encoder *enc, const struct profile_task *task)
 	pmucnt_put_number(&enc->record, task->tid);
 	put_string(&enc->record, task->command);
 	put_string(&enc->record, task->cgroup);
+	put_string(&enc->record, task->thread);
 	return define(enc, PROFILE_RECORD_TASK, &enc->tasks);
 }
 
@@ -128,7 +134,15 @@ void encode_name(struct encoder *enc, uint32_t object, const struct profile_name
 	pmucnt_put_number(&enc->record, name->frame.machine);
 	pmucnt_put_number(&enc->record, name->frame.cfa_register);
 	put_signed(&enc->record, name->frame.cfa_offset);
-	pmucnt_put_number(&enc->record, name->frame.return_in_register);
+	pmucnt_put_number(&enc->record,
+			  (name->frame.return_in_register ? PROFILE_NAME_RETURN_IN_REGISTER : 0) |
+				  (name->frame.outermost ? PROFILE_NAME_OUTERMOST : 0));
+	pmucnt_put_number(&enc->record, name->nr_inlines);
+	for (size_t i = 0; i < name->nr_inlines; i++) {
+		put_string(&enc->record, name->inlines[i].function);
+		put_string(&enc->record, name->inlines[i].file);
+		pmucnt_put_number(&enc->record, name->inlines[i].line);
+	}
 	emit(enc, PROFILE_RECORD_NAME);
 }
 

@@ -19,13 +19,21 @@ struct encoder {
 	uint64_t time_ns; /* of the last sample */
 };
 
+struct encode_stack {
+	const uint32_t *frames; /* innermost first */
+	size_t depth;
+	uint32_t hints[PROFILE_HINTS]; /* frames, or ENCODE_NO_FRAME */
+	enum profile_walk walk;
+	enum profile_end end;
+};
+
 void encode_event(struct encoder *enc, const char *name, unsigned int flags, uint64_t start_ns);
 
 /* These return a number that holds until the next encoder_reset(). */
 uint32_t encode_object(struct encoder *enc, const struct profile_object *object);
-uint32_t encode_frame(struct encoder *enc, uint32_t object, uint64_t address, const char *symbol);
-uint32_t encode_stack(struct encoder *enc, const uint32_t *frames, size_t depth,
-		      const uint32_t hints[PROFILE_HINTS]);
+uint32_t encode_frame(struct encoder *enc, uint32_t object, uint64_t address, const char *symbol,
+		      unsigned int flags);
+uint32_t encode_stack(struct encoder *enc, const struct encode_stack *stack);
 uint32_t encode_task(struct encoder *enc, const struct profile_task *task);
 
 void encode_sample(struct encoder *enc, const struct profile_sample *sample);

@@ -19,6 +19,9 @@
 #define PROFILE_STRING_MAX 4096
 #define PROFILE_BUILD_ID_MAX 64
 #define PROFILE_DEPTH_MAX 1024
+#define PROFILE_INLINES_MAX 64
+/* The most of a stack that the kernel copies for a sample. */
+#define PROFILE_COPY_MAX 65528
 
 /* Each stack carries this many hints: values that may be the innermost function's return address. */
 #define PROFILE_HINTS 2
@@ -47,6 +50,32 @@ enum profile_object_kind {
 	PROFILE_OBJECT_UNMAPPED = 4,
 };
 
+/* How the callers in user mode were found. */
+enum profile_walk {
+	PROFILE_WALK_POINTERS = 0,
+	PROFILE_WALK_TABLES = 1,
+	PROFILE_WALK_NONE = 2,
+};
+
+/* Why a stack goes no further. */
+enum profile_end {
+	PROFILE_END_UNKNOWN = 0,
+	PROFILE_END_WHOLE = 1,
+	PROFILE_END_DEPTH = 2,
+	PROFILE_END_COPY = 3, /* the rest lay beyond what the kernel had copied */
+	PROFILE_END_LOST = 4, /* nothing told where the next caller was */
+	PROFILE_ENDS
+};
+
+enum profile_frame_flags {
+	PROFILE_FRAME_ROOT = 1 << 0, /* the C library's call of main() or of a thread's function */
+};
+
+enum profile_name_flags {
+	PROFILE_NAME_RETURN_IN_REGISTER = 1 << 0,
+	PROFILE_NAME_OUTERMOST = 1 << 1,
+};
+
 /* Enough to recognise a file again. All zero if it could not be read. */
 struct profile_identity {
 	uint64_t size;
@@ -68,6 +97,14 @@ struct frame_state {
 	unsigned int cfa_register; /* DWARF's number */
 	int64_t cfa_offset;
 	bool return_in_register;
+	bool outermost; /* it has no caller */
+};
+
+/* An inlined function, and the place from which it was called. */
+struct profile_inline {
+	const char *function;
+	const char *file;
+	unsigned int line;
 };
 
 /* What a file said of the code at an offset in it. An unknown text is empty. */
@@ -78,6 +115,8 @@ struct profile_name {
 	const char *file;
 	unsigned int line;
 	struct frame_state frame;
+	const struct profile_inline *inlines; /* innermost first */
+	size_t nr_inlines;
 };
 
 struct profile_task {
@@ -85,6 +124,7 @@ struct profile_task {
 	uint32_t tid;
 	const char *command;
 	const char *cgroup;
+	const char *thread; /* its name, or "" for the process's */
 };
 
 struct profile_sample {

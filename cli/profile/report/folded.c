@@ -19,7 +19,7 @@ struct line {
 
 static void add(struct view *view, const struct hit *hit)
 {
-	struct folded_frame key[PROFILE_DEPTH_MAX + 2];
+	struct folded_frame *key = array_new(key, hit->stack.depth + 1);
 	size_t depth = 0;
 
 	key[depth++] = (struct folded_frame){ .function = hit->command ?: "[unknown]" };
@@ -27,6 +27,7 @@ static void add(struct view *view, const struct hit *hit)
 		key[depth++] = (struct folded_frame){ hit->stack.places[i]->function,
 						      hit->stack.places[i]->object };
 	weight_add(intern_get(&view->sums, key, depth * sizeof(*key)), hit->period);
+	free(key);
 }
 
 /* The format has no quoting, so a semicolon in a name becomes a colon. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * gmon.out, for gprof: histograms of one binary's link-time addresses, in that binary's byte order
- * and address size. There are no arcs, which would claim numbers of calls that nobody counted.
+ * and address size, and arcs between its functions. Nobody counted calls, so an arc gives the samples
+ * that were taken during them. gprof shares a function's time among its callers by those numbers.
  */
 #include <inttypes.h>
 #include <math.h>
@@ -13,6 +14,7 @@
 #define GMON_VERSION 1
 #define GMON_HEADER_SPARE 12
 #define GMON_TAG_HISTOGRAM 0
+#define GMON_TAG_ARC 1
 #define GMON_DIMENSION_SIZE 15
 
 /* gprof measures addresses in units of two bytes, so no bin can be finer. */
@@ -26,11 +28,12 @@
 struct bin_key {
 	uint64_t binary;
 	uint64_t address;
+	uint64_t caller; /* 0, unless the bin is an arc to the function at @address */
 };
 
 struct bin {
-	uint64_t address;
-	struct weight weight;
+	uint64_t address, caller;
+	struct view_sum sum;
 	const struct binary *binary;
 	const char *object;
 };
@@ -42,20 +45,38 @@ struct gmon {
 	uint32_t rate; /* counts for each unit */
 };
 
-static void add(struct view *view, const struct hit *hit)
+static void add_to_bin(struct view *view, const struct hit *hit, uint64_t address, uint64_t caller)
 {
-	const struct place *place = hit->stack.places[0];
-	const struct bin_key key = { (uintptr_t)place->binary,
-				     place->address - place->address % BIN_BYTES };
-	struct bin *bin;
+	const struct place *const place = hit->stack.places[0];
+	const struct bin_key key = { (uintptr_t)place->binary, address, caller };
+	struct bin *const bin = intern_get(&view->sums, &key, sizeof(key));
 
-	if (!place->binary)
-		return;
-	bin = intern_get(&view->sums, &key, sizeof(key));
 	bin->binary = place->binary;
 	bin->object = place->object;
-	bin->address = key.address;
-	weight_add(&bin->weight, hit->period);
+	bin->address = address;
+	bin->caller = caller;
+	view_sum_add(view, &bin->sum, hit, true);
+}
+
+/* An arc passes over the frames of other binaries, as from a function to its qsort() callback. */
+static void add(struct view *view, const struct hit *hit)
+{
+	const struct place *callee = hit->stack.places[0];
+
+	if (!callee->binary)
+		return;
+	add_to_bin(view, hit, callee->address - callee->address % BIN_BYTES, 0);
+	for (size_t i = 1; i < hit->stack.depth; i++) {
+		const struct place *const caller = hit->stack.places[i];
+		const struct symbol *function;
+
+		if (caller->binary != callee->binary)
+			continue;
+		function = binary_symbol(callee->binary, callee->address);
+		if (function && caller->function && caller->address)
+			add_to_bin(view, hit, function->span.start, caller->address);
+		callee = caller;
+	}
 }
 
 /* gmon.out describes one binary: the busiest selected program, or else the busiest library. */
@@ -70,13 +91,17 @@ static struct bin choose_binary(const struct view *view)
 		struct weight *sum = intern_get(&binaries, &key->binary, sizeof(key->binary));
 		int rank = 1;
 
-		sum->samples += bin->weight.samples;
-		sum->period = add_saturating(sum->period, bin->weight.period);
+		if (bin->caller)
+			continue;
+		sum->samples += bin->sum.self.samples;
+		sum->period = add_saturating(sum->period, bin->sum.self.period);
 		if (best.binary)
 			rank = binary_info(bin->binary)->is_program -
 			       binary_info(best.binary)->is_program;
-		if (rank > 0 || (!rank && sum->period >= best.weight.period))
-			best = (struct bin){ 0, *sum, bin->binary, bin->object };
+		if (rank > 0 || (!rank && sum->period >= best.sum.self.period))
+			best = (struct bin){ .sum.self = *sum,
+					     .binary = bin->binary,
+					     .object = bin->object };
 	}
 	intern_clear(&binaries);
 	return best;
@@ -89,17 +114,21 @@ static void put(const struct gmon *gmon, uint64_t value, unsigned int size)
 		     gmon->out);
 }
 
+static void put_address(const struct gmon *gmon, uint64_t address)
+{
+	put(gmon, address, gmon->info->wide ? 8 : 4);
+}
+
 /* gprof adds up records of the same range, which is how a bin can pass 65,535. */
 static void put_records(const struct gmon *gmon, uint64_t start, uint64_t counts[RECORD_BINS])
 {
-	const unsigned int address_size = gmon->info->wide ? 8 : 4;
 	bool more;
 
 	do {
 		more = false;
 		put(gmon, GMON_TAG_HISTOGRAM, 1);
-		put(gmon, start, address_size);
-		put(gmon, start + RECORD_BYTES, address_size);
+		put_address(gmon, start);
+		put_address(gmon, start + RECORD_BYTES);
 		put(gmon, RECORD_BINS, 4);
 		put(gmon, gmon->rate, 4);
 		fwrite(gmon->dimension, 1, GMON_DIMENSION_SIZE, gmon->out);
@@ -124,11 +153,26 @@ static void put_histograms(const struct gmon *gmon, const struct bin *bins, size
 		const uint64_t offset = bins[i].address % RECORD_BYTES;
 		const uint64_t start = bins[i].address - offset;
 
-		exact += (double)bins[i].weight.period * gmon->rate / PERIOD_PER_UNIT;
+		exact += (double)bins[i].sum.self.period * gmon->rate / PERIOD_PER_UNIT;
 		counts[offset / BIN_BYTES] = llround(exact) - written;
 		written = llround(exact);
 		if (i + 1 == count || bins[i + 1].address - start >= RECORD_BYTES)
 			put_records(gmon, start, counts);
+	}
+}
+
+static void put_arcs(const struct gmon *gmon, const struct view *view, const struct binary *binary)
+{
+	for (uint32_t i = 0; i < view->sums.count; i++) {
+		const struct bin *arc = intern_value(&view->sums, i);
+		const double count = (double)arc->sum.self.period * gmon->rate / PERIOD_PER_UNIT;
+
+		if (arc->binary != binary || !arc->caller)
+			continue;
+		put(gmon, GMON_TAG_ARC, 1);
+		put_address(gmon, arc->caller);
+		put_address(gmon, arc->address);
+		put(gmon, (uint32_t)fmin(fmax(round(count), 1), UINT32_MAX), 4);
 	}
 }
 
@@ -143,7 +187,7 @@ static void print(const struct view *view, const struct totals *totals, FILE *ou
 	for (uint32_t i = 0; i < view->sums.count; i++) {
 		const struct bin *bin = intern_value(&view->sums, i);
 
-		if (bin->binary == chosen.binary)
+		if (bin->binary == chosen.binary && !bin->caller)
 			*array_push(bins, count) = *bin;
 	}
 	if (!bins)
@@ -151,7 +195,7 @@ static void print(const struct view *view, const struct totals *totals, FILE *ou
 	qsort(bins, count, sizeof(*bins), compare_addresses);
 
 	/* One count is an average sample. */
-	rate = PERIOD_PER_UNIT * (double)chosen.weight.samples / (double)chosen.weight.period;
+	rate = PERIOD_PER_UNIT * (double)chosen.sum.self.samples / (double)chosen.sum.self.period;
 	gmon.rate = (uint32_t)fmin(fmax(round(rate), 1), INT32_MAX);
 	gmon.info = binary_info(chosen.binary);
 	if (!totals->is_clock) {
@@ -163,9 +207,13 @@ static void print(const struct view *view, const struct totals *totals, FILE *ou
 	for (size_t i = 0; i < GMON_HEADER_SPARE; i++)
 		putc(0, out);
 	put_histograms(&gmon, bins, count);
+	put_arcs(&gmon, view, chosen.binary);
 	free(bins);
 	cli_warn("the histogram is of %s, which has %" PRIu64 " of the %" PRIu64 " samples",
-		 chosen.object, chosen.weight.samples, totals->selected.samples);
+		 chosen.object, chosen.sum.self.samples, totals->selected.samples);
+	if (totals->with_callers)
+		cli_warn(
+			"what gprof shows as calls are samples, not calls; ignore its times per call");
 }
 
-const struct view_type view_gmon = { NEED_PLACE, sizeof(struct bin), add, print, NULL };
+const struct view_type view_gmon = { NEED_STACK, sizeof(struct bin), add, print, NULL };

@@ -129,6 +129,7 @@ void input_read(struct report *report, const char *path)
 		cli_die("%s: %s", path, strerror(errno));
 	open_reader(&input);
 	report->other_event = NULL;
+	report->met_partner = false;
 	report->last_ns = 0;
 	input.may_lack_names = !look_ahead(report, &input);
 	if (input.may_lack_names && needs_end(report))
@@ -144,9 +145,14 @@ void input_read(struct report *report, const char *path)
 		else if (stored->tag >= PROFILE_TAG_SAMPLES && stored->tag <= PROFILE_TAG_NAMES)
 			has_event |= add_stored(report, &input, stored);
 	}
-	if (!has_event && report->other_event)
-		cli_die("%s: has samples of %s, not of %s", path, report->other_event,
-			report->totals.event);
+	if (!has_event && (report->other_event || report->met_partner))
+		cli_die("%s: has samples of %s, not of %s", path,
+			report->other_event ?: report->totals.partner, report->totals.event);
+	/* A ratio needs both events from every file. */
+	if (!report->met_partner) {
+		report->one_event = true;
+		report->totals.partner = NULL;
+	}
 	if (!report->other_event)
 		report->other_event = other_event;
 

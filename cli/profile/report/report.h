@@ -15,6 +15,8 @@ struct report {
 	struct symbols symbols;
 	struct view view;
 	struct totals totals; /* its event is the one that was asked for, or else the first met */
+	bool one_event; /* its partner is not to be shown */
+	bool met_partner; /* in the file in hand */
 	const char *other_event; /* one that was passed over */
 	uint64_t start_ns, last_ns; /* of the file in hand, if a bound depends on its end */
 	struct intern late_names; /* of the file in hand, from a JIT's id and address */

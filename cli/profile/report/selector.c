@@ -13,14 +13,15 @@ enum selector_kind {
 	SELECT_OBJECT,
 	SELECT_STACK,
 	SELECT_PROCESS,
+	SELECT_THREAD,
 	SELECT_CGROUP,
 	SELECT_FUNCTION_OR_FILE,
 };
 
 static const char *const kind_names[] = {
-	[SELECT_FUNCTION] = "function", [SELECT_FILE] = "file",	  [SELECT_LINE] = "line",
-	[SELECT_OBJECT] = "object",	[SELECT_STACK] = "stack", [SELECT_PROCESS] = "process",
-	[SELECT_CGROUP] = "cgroup",
+	[SELECT_FUNCTION] = "function", [SELECT_FILE] = "file",	    [SELECT_LINE] = "line",
+	[SELECT_OBJECT] = "object",	[SELECT_STACK] = "stack",   [SELECT_PROCESS] = "process",
+	[SELECT_THREAD] = "thread",	[SELECT_CGROUP] = "cgroup",
 };
 
 struct selector {
@@ -50,7 +51,7 @@ static const char *parse_kind(struct selector *selector, char **text)
 			return NULL;
 		}
 	}
-	return "the kind must be function, file, line, object, stack, process or cgroup";
+	return "the kind must be function, file, line, object, stack, process, thread or cgroup";
 }
 
 /* Cut ":FIRST" or ":FIRST-LAST" off the end of @text, if it is there. */
@@ -96,6 +97,11 @@ static const char *parse(struct selector *selector, char *text)
 	return NULL;
 }
 
+static bool is_of_tasks(enum selector_kind kind)
+{
+	return kind == SELECT_PROCESS || kind == SELECT_THREAD || kind == SELECT_CGROUP;
+}
+
 const char *selectors_add(struct selectors *selectors, const char *text, bool exclude)
 {
 	struct selector selector = { .exclude = exclude };
@@ -108,7 +114,7 @@ const char *selectors_add(struct selectors *selectors, const char *text, bool ex
 	if (error)
 		return error;
 	*array_push(selectors->list, selectors->count) = selector;
-	selectors->need_places |= selector.kind != SELECT_PROCESS && selector.kind != SELECT_CGROUP;
+	selectors->need_places |= !is_of_tasks(selector.kind);
 	selectors->need_stacks |= selector.kind == SELECT_STACK;
 	selectors->need_lines |= selector.kind == SELECT_FILE || selector.kind == SELECT_LINE ||
 				 selector.kind == SELECT_FUNCTION_OR_FILE;
@@ -189,8 +195,27 @@ bool function_matches(const char *pattern, const char *function)
 	       part_matches(pattern, name, parameters) || matches(pattern, plain, 0);
 }
 
-/* Leading directories may be left out. */
-static bool path_matches(const char *pattern, const char *path)
+bool place_matches(const char *pattern, const struct place *place)
+{
+	const char *const full = place->names[NAMES_FULL];
+
+	if (function_matches(pattern, full))
+		return true;
+	return place->names[NAMES_SHORT] != full &&
+	       (matches(pattern, place->names[NAMES_SHORT], 0) ||
+		!strcmp(pattern, place->names[NAMES_MANGLED]));
+}
+
+/* Inlined code belongs to its own function, and to each that it became part of. */
+static bool code_matches(const char *pattern, const struct stack *stack)
+{
+	for (size_t i = 0; !i || stack->places[i - 1]->inlined; i++)
+		if (place_matches(pattern, stack->places[i]))
+			return true;
+	return false;
+}
+
+bool path_matches(const char *pattern, const char *path)
 {
 	while (path && !matches(pattern, path, 0)) {
 		path = strchr(path, '/');
@@ -210,12 +235,15 @@ static bool cgroup_matches(const char *pattern, const char *path)
 static bool task_matches(const struct selector *selector, const void *subject)
 {
 	const struct profile_task *task = subject;
-	char pid[16];
+	const bool of_thread = selector->kind == SELECT_THREAD;
+	char id[16];
 
 	if (selector->kind == SELECT_CGROUP)
 		return cgroup_matches(selector->pattern, task->cgroup);
-	snprintf(pid, sizeof(pid), "%u", task->pid);
-	return !strcmp(selector->pattern, pid) || matches(selector->pattern, task->command, 0);
+	snprintf(id, sizeof(id), "%u", of_thread ? task->tid : task->pid);
+	return !strcmp(selector->pattern, id) ||
+	       matches(selector->pattern, of_thread && *task->thread ? task->thread : task->command,
+		       0);
 }
 
 static bool stack_matches(const struct selector *selector, const void *subject)
@@ -226,7 +254,7 @@ static bool stack_matches(const struct selector *selector, const void *subject)
 
 	switch (selector->kind) {
 	case SELECT_FUNCTION:
-		return function_matches(pattern, place->function);
+		return code_matches(pattern, stack);
 	case SELECT_FILE:
 		return path_matches(pattern, place->file);
 	case SELECT_LINE:
@@ -236,12 +264,11 @@ static bool stack_matches(const struct selector *selector, const void *subject)
 		return path_matches(pattern, place->object);
 	case SELECT_STACK:
 		for (size_t i = 0; i < stack->depth; i++)
-			if (function_matches(pattern, stack->places[i]->function))
+			if (place_matches(pattern, stack->places[i]))
 				return true;
 		return false;
 	default:
-		return function_matches(pattern, place->function) ||
-		       path_matches(pattern, place->file);
+		return code_matches(pattern, stack) || path_matches(pattern, place->file);
 	}
 }
 
@@ -251,9 +278,7 @@ static bool stack_matches(const struct selector *selector, const void *subject)
  */
 static enum selector_kind group_of(enum selector_kind kind)
 {
-	if (kind == SELECT_STACK || kind == SELECT_PROCESS || kind == SELECT_CGROUP)
-		return kind;
-	return SELECT_FUNCTION;
+	return kind == SELECT_STACK || is_of_tasks(kind) ? kind : SELECT_FUNCTION;
 }
 
 static bool group_accepts(const struct selectors *selectors, enum selector_kind group,
@@ -279,6 +304,7 @@ static bool group_accepts(const struct selectors *selectors, enum selector_kind 
 bool selectors_accept_task(const struct selectors *selectors, const struct profile_task *task)
 {
 	return group_accepts(selectors, SELECT_PROCESS, task_matches, task) &&
+	       group_accepts(selectors, SELECT_THREAD, task_matches, task) &&
 	       group_accepts(selectors, SELECT_CGROUP, task_matches, task);
 }
 

@@ -28,5 +28,9 @@ void selectors_clear(struct selectors *selectors);
 
 /* Whether a function, which may be NULL, has that name, perhaps without its types. */
 bool function_matches(const char *pattern, const char *function);
+/* The same, by any of the names of a place's function. */
+bool place_matches(const char *pattern, const struct place *place);
+/* Leading directories may be left out of @pattern. @path may be NULL. */
+bool path_matches(const char *pattern, const char *path);
 
 #endif /* PROFILE_SELECTOR_H */

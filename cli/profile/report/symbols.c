@@ -1,43 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "array.h"
-#include "profile/elf/debugfile.h"
 #include "demangle.h"
-#include "profile/format/identity.h"
 #include "symbols.h"
 
-#define EXPLAINED_MAX 10
-
-struct file_key {
-	const char *path;
-	struct profile_identity identity;
-};
-
-struct file {
-	struct binary *binary;
-	bool searched;
-	bool differs; /* something else was found in its place */
-	bool explained;
-};
-
+/* These are hashed as bytes. Addresses are widened, so that there is no padding. */
 struct stored_key {
-	uint64_t file; /* its address, widened so that there is no padding to hash */
+	uint64_t file;
 	uint64_t offset;
+};
+
+struct place_key {
+	uint64_t object, kind, symbol, file, stored;
+	uint64_t address;
 };
 
 void symbols_init(struct symbols *symbols)
 {
 	*symbols = (struct symbols){
-		.debug_path = cli_check_alloc(strdup(DEBUGFILE_SYSTEM_DIR)),
-		.functions = { .value_size = sizeof(const char *) },
-		.files = { .value_size = sizeof(struct file) },
+		.functions = { .value_size = NAME_STYLES * sizeof(const char *) },
 		.stored = { .value_size = sizeof(struct profile_name) },
+		.places = { .value_size = sizeof(struct place) },
 	};
+	files_init(&symbols->files);
 }
 
 const char *symbols_keep(struct symbols *symbols, const char *name)
@@ -47,84 +33,16 @@ const char *symbols_keep(struct symbols *symbols, const char *name)
 	return intern_string(&symbols->names, name);
 }
 
-int symbols_add_dir(struct symbols *symbols, const char *dir)
+static struct profile_inline *keep_inlines(struct symbols *symbols,
+					   const struct profile_inline *from, size_t count)
 {
-	char *cwd, *absolute, *joined;
-	struct stat st;
+	struct profile_inline *inlines = array_new(inlines, count);
 
-	if (stat(dir, &st))
-		return -errno;
-	if (!S_ISDIR(st.st_mode))
-		return -ENOTDIR;
-	/* Not realpath(), which would turn /proc/PID/root into our own root. */
-	cwd = dir[0] == '/' ? strdup("") : get_current_dir_name();
-	if (!cwd)
-		return -errno;
-	if (asprintf(&absolute, "%s%s%s", cwd, *cwd ? "/" : "", dir) < 0 ||
-	    asprintf(&joined, "%s:%s:%s/usr/lib/debug", symbols->debug_path, absolute, absolute) <
-		    0)
-		cli_die("out of memory");
-	*array_push(symbols->dirs, symbols->nr_dirs) = symbols_keep(symbols, absolute);
-	free(symbols->debug_path);
-	symbols->debug_path = joined;
-	free(absolute);
-	free(cwd);
-	return 0;
-}
-
-static void try_path(struct symbols *symbols, const struct profile_object *object,
-		     struct file *file, const char *dir, const char *name)
-{
-	struct profile_identity found;
-	char path[PATH_MAX];
-	struct stat st;
-	int fd;
-
-	if (file->binary || snprintf(path, sizeof(path), "%s%s", dir, name) >= PATH_MAX)
-		return;
-	fd = open_regular(AT_FDCWD, path, 0, &st);
-	if (fd < 0)
-		return;
-	identity_read(fd, &st, &found);
-	if (identity_matches(&object->identity, &found)) {
-		file->binary = binary_open(fd, path, &symbols->debug_path);
-		return;
-	}
-	file->differs = true;
-	close(fd);
-}
-
-static void search(struct symbols *symbols, const struct profile_object *object, struct file *file,
-		   uint32_t pid)
-{
-	const char *base = strrchr(object->name, '/');
-	char root[32];
-
-	file->searched = true;
-	if (object->name[0] != '/' || !object->identity.size)
-		return;
-	for (size_t i = 0; i < symbols->nr_dirs; i++) {
-		try_path(symbols, object, file, symbols->dirs[i], object->name);
-		try_path(symbols, object, file, symbols->dirs[i], base);
-	}
-	try_path(symbols, object, file, "", object->name);
-	snprintf(root, sizeof(root), "/proc/%u/root", pid);
-	try_path(symbols, object, file, root, object->name);
-}
-
-static struct file *get_file(struct symbols *symbols, const struct profile_object *object)
-{
-	struct file_key key;
-
-	memset(&key, 0, sizeof(key));
-	key.path = symbols_keep(symbols, object->name);
-	key.identity = object->identity;
-	/* A build id alone identifies a file, since copies of it differ in their times. */
-	if (key.identity.build_id_size) {
-		key.identity.size = 0;
-		key.identity.mtime_ns = 0;
-	}
-	return intern_get(&symbols->files, &key, sizeof(key));
+	for (size_t i = 0; i < count; i++)
+		inlines[i] = (struct profile_inline){ symbols_keep(symbols, from[i].function),
+						      symbols_keep(symbols, from[i].file),
+						      from[i].line };
+	return inlines;
 }
 
 void symbols_add_stored(struct symbols *symbols, const struct block *block)
@@ -132,69 +50,106 @@ void symbols_add_stored(struct symbols *symbols, const struct block *block)
 	for (size_t i = 0; i < block->nr_names; i++) {
 		const struct block_name *const entry = &block->names[i];
 		const struct stored_key key = {
-			(uintptr_t)get_file(symbols, &block->objects[entry->object]),
+			(uintptr_t)files_get(&symbols->files, &block->objects[entry->object]),
 			entry->name.offset,
 		};
 		struct profile_name *const name = intern_get(&symbols->stored, &key, sizeof(key));
 
+		free((void *)name->inlines);
 		*name = entry->name;
 		name->function = symbols_keep(symbols, name->function);
 		name->unit = symbols_keep(symbols, name->unit);
 		name->file = symbols_keep(symbols, name->file);
+		if (name->nr_inlines)
+			name->inlines = keep_inlines(symbols, block->inlines + entry->first_inline,
+						     name->nr_inlines);
 	}
 }
 
 /* @symbol lasts, so its address stands for it. */
-static const char *function_name(struct symbols *symbols, const char *symbol)
+static const char *const *names_of(struct symbols *symbols, const char *symbol)
 {
 	const uintptr_t key = (uintptr_t)symbol;
-	const char **name = intern_get(&symbols->functions, &key, sizeof(key));
+	const char **names = intern_get(&symbols->functions, &key, sizeof(key));
+	const char *full, *mangled;
 
-	if (!*name) {
-		char *unversioned = cli_check_alloc(strndup(symbol, strcspn(symbol, "@")));
-
-		*name = symbols_keep(symbols, demangle(unversioned) ?: unversioned);
-		free(unversioned);
-	}
-	return *name;
+	if (names[NAMES_MANGLED] || !symbol || !strcspn(symbol, "@"))
+		return names;
+	mangled = intern_text(&symbols->names, symbol, strcspn(symbol, "@"));
+	full = symbols_keep(symbols, demangle(mangled));
+	names[NAMES_MANGLED] = mangled;
+	names[NAMES_FULL] = full ?: mangled;
+	names[NAMES_STABLE] = strncmp(mangled, "_R", 2) ? names[NAMES_FULL] : mangled;
+	names[NAMES_SHORT] = full ? symbols_keep(symbols, demangle_short(mangled)) ?: full :
+				    mangled;
+	return names;
 }
 
-struct place symbols_resolve(struct symbols *symbols, const struct profile_object *object,
-			     const struct block_frame *frame, uint32_t pid)
+static void set_function(struct symbols *symbols, struct place *place, const char *symbol,
+			 const char *unit)
 {
-	struct place place = {
-		.object = symbols_keep(symbols, *object->name ? object->name : "[unknown]"),
-		.function = symbols_keep(symbols, frame->symbol),
-		.kind = object->kind,
-	};
-	const struct symbol *symbol = NULL;
-	struct file *file;
+	memcpy(place->names, names_of(symbols, symbol), sizeof(place->names));
+	place->function = place->names[symbols->style];
+	place->unit = symbols_keep(symbols, unit);
+}
 
-	if (object->kind != PROFILE_OBJECT_FILE)
-		return place;
-	file = get_file(symbols, object);
-	if (!file->searched)
-		search(symbols, object, file, pid);
-	place.stored = intern_find(&symbols->stored,
-				   &(struct stored_key){ (uintptr_t)file, frame->address },
-				   sizeof(struct stored_key));
-	if (file->binary && binary_address(file->binary, frame->address, &place.address)) {
-		place.binary = file->binary;
-		symbol = binary_symbol(place.binary, place.address);
+static void name_from_file(struct symbols *symbols, struct place *place, uint64_t offset)
+{
+	struct binary *const binary = place->origin->binary;
+	const struct symbol *symbol = NULL;
+
+	if (binary && binary_address(binary, offset, &place->address)) {
+		place->binary = binary;
+		symbol = binary_symbol(binary, place->address);
 	}
-	if (symbol) {
-		place.function = function_name(symbols, symbol->name);
-		place.unit = symbols_keep(symbols, symbol->unit);
-	} else if (place.stored && place.stored->function) {
-		place.function = function_name(symbols, place.stored->function);
-		place.unit = place.stored->unit;
+	if (symbol)
+		set_function(symbols, place, symbol->name, symbol->unit);
+	else if (place->stored && place->stored->function)
+		set_function(symbols, place, place->stored->function, place->stored->unit);
+}
+
+struct place *symbols_resolve(struct symbols *symbols, const struct profile_object *object,
+			      const struct block_frame *frame, uint32_t pid)
+{
+	const char *const name = symbols_keep(symbols, *object->name ? object->name : "[unknown]");
+	const char *const symbol = symbols_keep(symbols, frame->symbol);
+	struct place_key key = { (uintptr_t)name, object->kind, .symbol = (uintptr_t)symbol };
+	const struct profile_name *stored = NULL;
+	struct file *file = NULL;
+	struct place *place;
+
+	/* Other code is known only by its function. */
+	if (object->kind == PROFILE_OBJECT_FILE) {
+		file = files_get(&symbols->files, object);
+		files_search(&symbols->files, file, pid);
+		stored = intern_find(&symbols->stored,
+				     &(struct stored_key){ (uintptr_t)file, frame->address },
+				     sizeof(struct stored_key));
+		key.file = (uintptr_t)file;
+		key.stored = (uintptr_t)stored;
+		key.address = frame->address;
 	}
+	place = intern_get(&symbols->places, &key, sizeof(key));
+	if (!place->object) {
+		*place = (struct place){ name,
+					 symbol,
+					 { symbol, symbol, symbol, symbol },
+					 .kind = object->kind,
+					 .origin = file,
+					 .stored = stored };
+		if (file)
+			name_from_file(symbols, place, frame->address);
+	}
+	place->is_root |= frame->flags & PROFILE_FRAME_ROOT;
 	return place;
 }
 
 void symbols_add_line(struct symbols *symbols, struct place *place)
 {
-	if (place->binary && !place->file)
+	if (place->has_line)
+		return;
+	place->has_line = true;
+	if (place->binary)
 		place->file = symbols_keep(symbols, binary_line(place->binary, place->address,
 								&place->line));
 	if (place->stored && !place->file) {
@@ -203,49 +158,68 @@ void symbols_add_line(struct symbols *symbols, struct place *place)
 	}
 }
 
-struct frame_state symbols_frame_state(const struct place *place)
+void symbols_add_levels(struct symbols *symbols, struct place *place)
 {
-	struct frame_state state = {};
+	struct profile_inline found[PROFILE_INLINES_MAX];
+	const struct profile_inline *inlines = found;
+	struct place *levels;
+	size_t count = 0;
 
+	if (place->levels)
+		return;
 	if (place->binary)
-		binary_frame_state(place->binary, place->address, &state);
-	return !state.machine && place->stored ? place->stored->frame : state;
+		count = binary_inlines(place->binary, place->address, found);
+	if (!count && place->stored) {
+		inlines = place->stored->inlines;
+		count = place->stored->nr_inlines;
+	}
+	if (count)
+		symbols_add_line(symbols, place);
+	levels = count ? array_new(levels, count + 1) : place;
+	for (size_t i = 0; count && i <= count; i++) {
+		levels[i] = *place;
+		if (i) {
+			levels[i].file = symbols_keep(symbols, inlines[i - 1].file);
+			levels[i].line = inlines[i - 1].line;
+		}
+		if (i < count) {
+			set_function(symbols, &levels[i], inlines[i].function, NULL);
+			levels[i].inlined = true;
+			levels[i].level = i;
+		}
+	}
+	place->levels = levels;
+	place->nr_levels = count + 1;
 }
 
-void symbols_explain(struct symbols *symbols, const struct profile_object *object)
+const struct frame_state *symbols_frame_state(struct place *place)
 {
-	struct file *file;
-
-	if (object->kind != PROFILE_OBJECT_FILE)
-		return;
-	file = get_file(symbols, object);
-	if (file->binary || file->explained)
-		return;
-	file->explained = true;
-	if (symbols->nr_explained++ >= EXPLAINED_MAX) {
-		if (symbols->nr_explained == EXPLAINED_MAX + 1)
-			cli_warn("more files have no names; see them with --per object");
-		return;
-	}
-	if (!object->identity.size)
-		cli_warn("%s: no names: it could not be read while it was sampled", object->name);
-	else
-		cli_warn("%s: no names: %s; give the directory of a copy with --symbols",
-			 object->name,
-			 file->differs ? "it is not the build that was sampled" : "it is not here");
+	if (place->has_state)
+		return &place->state;
+	place->has_state = true;
+	if (place->stored)
+		place->state = place->stored->frame;
+	if (place->binary && !place->state.machine)
+		binary_frame_state(place->binary, place->address, &place->state);
+	return &place->state;
 }
 
 void symbols_clear(struct symbols *symbols)
 {
-	for (uint32_t i = 0; i < symbols->files.count; i++) {
-		const struct file *file = intern_value(&symbols->files, i);
+	for (uint32_t i = 0; i < symbols->places.count; i++) {
+		const struct place *place = intern_value(&symbols->places, i);
 
-		binary_close(file->binary);
+		if (place->levels != place)
+			free(place->levels);
 	}
+	for (uint32_t i = 0; i < symbols->stored.count; i++) {
+		const struct profile_name *name = intern_value(&symbols->stored, i);
+
+		free((void *)name->inlines);
+	}
+	intern_clear(&symbols->places);
 	intern_clear(&symbols->stored);
-	intern_clear(&symbols->files);
 	intern_clear(&symbols->functions);
 	intern_clear(&symbols->names);
-	free(symbols->debug_path);
-	free(symbols->dirs);
+	files_clear(&symbols->files);
 }

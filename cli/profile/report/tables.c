@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The views that are tables: flat profiles, callers and callees. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "array.h"
+#include "print.h"
 #include "selector.h"
 #include "view.h"
 
@@ -14,26 +14,23 @@ enum field {
 	FIELD_FILE,
 	FIELD_UNIT,
 	FIELD_TASK, /* a command or a cgroup */
+	FIELD_THREAD,
 	NR_TEXT_FIELDS,
 	FIELD_NUMBER = NR_TEXT_FIELDS,
 	FIELD_LINE, /* the number, where 0 is unknown */
+	FIELD_PID, /* of a thread */
+	FIELD_NONE,
 };
 
 /* Hashed as bytes, so it must have no padding. */
 struct row_key {
 	const char *text[NR_TEXT_FIELDS];
-	unsigned long number;
-};
-
-struct row_sum {
-	struct weight self;
-	struct weight total; /* with what the function called */
-	uint64_t serial; /* of the last sample added, so that recursion counts it once */
+	unsigned long number, pid, inlined;
 };
 
 struct row {
 	const struct row_key *key;
-	const struct row_sum *sum;
+	const struct view_sum *sum;
 };
 
 struct column {
@@ -42,29 +39,19 @@ struct column {
 	enum field field;
 };
 
-static struct row_sum *sum_of(struct view *view, const struct row_key *key)
+static struct view_sum *sum_of(struct view *view, const struct row_key *key)
 {
 	return intern_get(&view->sums, key, sizeof(*key));
 }
 
-static void add_once(const struct view *view, struct row_sum *sum, struct weight *weight,
-		     const struct hit *hit)
-{
-	if (sum->serial != view->serial)
-		weight_add(weight, hit->period);
-	sum->serial = view->serial;
-}
-
 static void add_row(struct view *view, const struct row_key *key, const struct hit *hit)
 {
-	struct row_sum *sum = sum_of(view, key);
-
-	add_once(view, sum, &sum->self, hit);
+	view_sum_add(view, sum_of(view, key), hit, true);
 }
 
 static struct row_key function_key(const struct place *place)
 {
-	struct row_key key = {};
+	struct row_key key = { .inlined = place->inlined };
 
 	key.text[FIELD_FUNCTION] = place->function;
 	key.text[FIELD_OBJECT] = place->object;
@@ -76,11 +63,8 @@ static void add_function(struct view *view, const struct hit *hit)
 {
 	for (size_t i = 0; i < hit->stack.depth; i++) {
 		const struct row_key key = function_key(hit->stack.places[i]);
-		struct row_sum *sum = sum_of(view, &key);
 
-		if (!i)
-			weight_add(&sum->self, hit->period);
-		add_once(view, sum, &sum->total, hit);
+		view_sum_add(view, sum_of(view, &key), hit, !i);
 	}
 }
 
@@ -104,6 +88,15 @@ static void add_process(struct view *view, const struct hit *hit)
 		hit);
 }
 
+static void add_thread(struct view *view, const struct hit *hit)
+{
+	struct row_key key = { .number = hit->tid, .pid = hit->pid };
+
+	key.text[FIELD_TASK] = hit->command;
+	key.text[FIELD_THREAD] = hit->thread;
+	add_row(view, &key, hit);
+}
+
 static void add_cgroup(struct view *view, const struct hit *hit)
 {
 	add_row(view, &(struct row_key){ .text[FIELD_TASK] = hit->cgroup }, hit);
@@ -123,7 +116,7 @@ static void add_calls(struct view *view, const struct hit *hit, int step, const 
 		const size_t next = i + step;
 		struct row_key key = {};
 
-		if (!function_matches(view->function, stack->places[i]->function))
+		if (!place_matches(view->function, stack->places[i]))
 			continue;
 		if (next < stack->depth)
 			key = function_key(stack->places[next]);
@@ -143,14 +136,11 @@ static void add_callees(struct view *view, const struct hit *hit)
 	add_calls(view, hit, -1, "[self]");
 }
 
-/* The heaviest first. */
 static int compare_rows(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
-	int order = COMPARE(b->sum->self.period, a->sum->self.period);
+	int order = view_sum_compare(a->sum, b->sum);
 
-	if (!order)
-		order = COMPARE(b->sum->total.period, a->sum->total.period);
 	for (size_t i = 0; !order && i < NR_TEXT_FIELDS; i++)
 		order = strcmp(a->key->text[i] ?: "", b->key->text[i] ?: "");
 	return order ?: COMPARE(a->key->number, b->key->number);
@@ -167,17 +157,18 @@ static struct row *sorted_rows(const struct view *view)
 	return rows;
 }
 
-static void print_title(const struct totals *totals, FILE *out)
+/* The column that an inlined function is in, if the view has one. */
+static enum field inlined_field(const struct view *view)
 {
-	if (totals->selected.samples != totals->all.samples)
-		fprintf(out, "%" PRIu64 " of ", totals->selected.samples);
-	fprintf(out, "%" PRIu64 " samples of ", totals->all.samples);
-	pmucnt_text_print(out, PMUCNT_FORMAT_TABLE, totals->event);
-	fprintf(out, "%s, %" PRIu64 " lost\n\n", totals->is_clock ? " (time, not cycles)" : "",
-		totals->loss.samples);
+	if (view->type == &view_callers || view->type == &view_callees)
+		return FIELD_NEIGHBOUR;
+	return view->type == &view_functions || view->type == &view_lines ? FIELD_FUNCTION :
+									    FIELD_NONE;
 }
 
-static void add_columns(struct pmucnt_table *table, const struct view *view)
+/* For programs, new columns go at the end. For people, long names do. */
+static void add_columns(struct pmucnt_table *table, const struct view *view,
+			const struct totals *totals)
 {
 	const bool human = view->format == PMUCNT_FORMAT_TABLE;
 
@@ -188,29 +179,42 @@ static void add_columns(struct pmucnt_table *table, const struct view *view)
 	if (view->type == &view_functions)
 		pmucnt_table_add_column(table, "total_percent", "Total%", 6, 0);
 	pmucnt_table_add_column(table, "samples", "Samples", 0, PMUCNT_COLUMN_GROUPED);
-	if (!human)
+	if (human)
+		totals_add_ipc_columns(totals, table);
+	else
 		pmucnt_table_add_column(table, "period", NULL, 0, 0);
 	for (const struct column *column = view->type->columns; column->key; column++)
 		pmucnt_table_add_column(table, column->key, column->heading, 0,
 					column->field < NR_TEXT_FIELDS ? PMUCNT_COLUMN_LEFT : 0);
+	if (human)
+		return;
+	totals_add_ipc_columns(totals, table);
+	if (view->inlines && inlined_field(view) != FIELD_NONE)
+		pmucnt_table_add_column(table, "inlined", NULL, 0, 0);
 }
 
-static void put_share(struct pmucnt_table *table, uint64_t period, const struct totals *totals)
+static void put_function(struct pmucnt_table *table, const char *name, bool inlined)
 {
-	pmucnt_table_double(table, 100.0 * (double)period / (double)totals->selected.period, 2);
+	char *const text = cli_format("%s%s", name ?: "[unknown]", inlined ? " (inlined)" : "");
+
+	pmucnt_table_text(table, text);
+	free(text);
 }
 
-static void put_field(struct pmucnt_table *table, const struct row_key *key, enum field field,
-		      bool human)
+static void put_field(struct pmucnt_table *table, const struct view *view,
+		      const struct row_key *key, enum field field)
 {
 	const char *text = field < NR_TEXT_FIELDS ? key->text[field] : NULL;
+	const bool human = view->format == PMUCNT_FORMAT_TABLE;
 
 	if (field == FIELD_NUMBER || (field == FIELD_LINE && key->number))
 		pmucnt_table_u64(table, key->number);
+	else if (field == FIELD_PID)
+		pmucnt_table_u64(table, key->pid);
 	else if (human && text && (field == FIELD_OBJECT || field == FIELD_FILE))
 		pmucnt_table_text(table, basename(text));
-	else if (human && !text && (field == FIELD_FUNCTION || field == FIELD_NEIGHBOUR))
-		pmucnt_table_text(table, "[unknown]");
+	else if (human && (field == FIELD_FUNCTION || field == FIELD_NEIGHBOUR))
+		put_function(table, text, key->inlined && field == inlined_field(view));
 	else
 		pmucnt_table_text(table, text);
 }
@@ -219,41 +223,47 @@ static void put_row(struct pmucnt_table *table, const struct view *view, const s
 		    const struct totals *totals)
 {
 	const bool human = view->format == PMUCNT_FORMAT_TABLE;
+	const struct view_sum *const sum = row->sum;
 
 	if (!human)
 		pmucnt_table_text(table, totals->event);
-	put_share(table, row->sum->self.period, totals);
+	totals_put_share(totals, table, sum->self.period);
 	if (view->type == &view_functions)
-		put_share(table, row->sum->total.period, totals);
-	pmucnt_table_u64(table, row->sum->self.samples);
-	if (!human)
-		pmucnt_table_u64(table, row->sum->self.period);
+		totals_put_share(totals, table, sum->total.period);
+	pmucnt_table_u64(table, sum->self.samples);
+	if (human)
+		totals_put_ipc(totals, table, &sum->self, &sum->partner);
+	else
+		pmucnt_table_u64(table, sum->self.period);
 	for (const struct column *column = view->type->columns; column->key; column++)
-		put_field(table, row->key, column->field, human);
-	pmucnt_table_end_row(table);
+		put_field(table, view, row->key, column->field);
+	if (!human)
+		totals_put_ipc(totals, table, &sum->self, &sum->partner);
+	if (!human && view->inlines && inlined_field(view) != FIELD_NONE)
+		pmucnt_table_u64(table, row->key->inlined);
+	cli_table_end_row(table);
 }
 
 static void print_table(const struct view *view, const struct totals *totals, FILE *out)
 {
 	struct row *rows = sorted_rows(view);
 	struct pmucnt_table *table;
-	int err;
 
 	cli_check(pmucnt_table_new(out, view->format, &table));
 	if (view->format == PMUCNT_FORMAT_TABLE)
-		print_title(totals, out);
-	add_columns(table, view);
+		totals_print_title(totals, out);
+	add_columns(table, view, totals);
+	/* A row that only the partner has hit has no share to show. */
 	for (uint32_t i = 0; i < view->sums.count; i++)
-		put_row(table, view, &rows[i], totals);
-	err = pmucnt_table_flush(table);
-	pmucnt_table_free(table);
+		if (rows[i].sum->total.samples)
+			put_row(table, view, &rows[i], totals);
+	cli_table_close(table);
 	free(rows);
-	if (err)
-		cli_write_failed("standard output", -err);
 }
 
 #define TABLE_VIEW(name, needs, add, ...)                                                       \
-	const struct view_type view_##name = { needs, sizeof(struct row_sum), add, print_table, \
+	const struct view_type view_##name = { (needs) | WANT_PARTNER, sizeof(struct view_sum), \
+					       add, print_table,                                \
 					       (const struct column[]){ __VA_ARGS__, {} } }
 
 /* Function names can be very long, so they come last. */
@@ -265,6 +275,8 @@ TABLE_VIEW(lines, NEED_LINE, add_line, { "object", "Object", FIELD_OBJECT },
 TABLE_VIEW(objects, NEED_PLACE, add_object, { "object", "Object", FIELD_OBJECT });
 TABLE_VIEW(processes, 0, add_process, { "pid", "PID", FIELD_NUMBER },
 	   { "command", "Command", FIELD_TASK });
+TABLE_VIEW(threads, 0, add_thread, { "pid", "PID", FIELD_PID }, { "tid", "TID", FIELD_NUMBER },
+	   { "command", "Command", FIELD_TASK }, { "thread", "Thread", FIELD_THREAD });
 TABLE_VIEW(cgroups, 0, add_cgroup, { "cgroup", "Cgroup", FIELD_TASK });
 TABLE_VIEW(cpus, 0, add_cpu, { "cpu", "CPU", FIELD_NUMBER });
 TABLE_VIEW(callers, NEED_STACK, add_callers, { "function", "Function", FIELD_FUNCTION },

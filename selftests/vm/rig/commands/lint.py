@@ -50,7 +50,8 @@ def commands(files: list[str], cppflags: list[str]) -> Iterator[list[object]]:
     for name in c_files:
         kernel = name.startswith(KERNEL_CODE)
         yield ["perl", tools / "checkpatch.pl", "--no-tree", "--terse", "--show-types",
-               "--no-summary", "--color=never", "--ignore",
+               "--no-summary", "--color=never", "--typedefsfile=scripts/typedefs.checkpatch",
+               "--ignore",
                ",".join(["FILE_PATH_CHANGES", *([] if kernel else USER_IGNORED)]), "-f", name]
         if name.endswith(".c") and not kernel:
             # The analyzer takes minutes over the paths through the test harness's macros.
