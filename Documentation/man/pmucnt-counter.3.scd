@@ -12,6 +12,9 @@ pmucnt-counter - named counters and values inside an application
 #include <pmucnt.h>
 
 PMUCNT_COUNT(group, name, amount);
+PMUCNT_COUNT_UNIT(group, name, unit, amount);
+PMUCNT_COUNT_TOTAL(group, name, unit, amount);
+PMUCNT_GAUGE(group, name, unit, level);
 PMUCNT_RECORD(group, name, sample);
 
 int pmucnt_counter_register(const char *group, const char *name,
@@ -45,7 +48,7 @@ Link with *-lpmucnt*.
 
 A counter is registered under a group and a name. Its _options_ give its type,
 unit and kind, whether it is its group's total, and perhaps a variable or
-callback to read; NULL gives a monotonic integer count. Registering the same
+callback to read, which may have 32 bits and a scale; NULL gives a monotonic integer count. Registering the same
 thing again takes another reference, and unregistering drops one.
 
 Adds go to a slot of the calling thread, and outlive it. The plain add is
@@ -56,7 +59,8 @@ constants can be set.
 A value keeps the count, sum, minimum and maximum of its samples, and a
 histogram if its _options_ have bounds.
 
-The macros register their name on first use and keep the handle. They compile
+The macros add to a count, to a counter with a unit or to the group's total, set a
+gauge, and record a value. They register their name on first use, and compile
 to nothing if *PMUCNT_DISABLE* is defined.
 
 Any thread may use any handle, but not in a signal handler. The child of

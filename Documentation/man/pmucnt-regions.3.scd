@@ -56,14 +56,15 @@ _<pmucnt/region.h>_ gives each function's contract.
 
 # INSTRUMENTS
 
-A list is separated by commas; the default is *wall_clock_timer,pmu*. The
+A list is separated by commas, in any letter case; the default is *wall_clock_timer,pmu*. The
 variable *PMUCNT_INSTRUMENTS* overrides the program's choice.
 
 *wall_clock_timer*, *wall_clock_timestamps*
 	Elapsed time; the second also traces each call.
 
 *pmu_cycles*, *pmu_instructions*, *pmu*
-	Cycles, instructions, both.
+	Cycles, instructions, both. The first two are also called *pmu_cycle_counter* and
+	*pmu_instruction_counter*.
 
 *cpu_time*
 	The thread's time on a CPU.
@@ -73,6 +74,13 @@ variable *PMUCNT_INSTRUMENTS* overrides the program's choice.
 
 *all*, *none*
 	All of these and the application's own, or only calls.
+
+*opencl_timer*, *opencl_timestamps*, *opencl_memory_usage*
+	The device time of the kernels enqueued in a region; the same, traced; and buffer memory
+	allocated, in use and at its peak. Select them before the first OpenCL call.
+
+*mali*
+	A GPU's busy time, cycles and memory, from the kernel's DRM usage statistics.
 
 Any event of *pmucnt-list*(1) is an instrument too. The suffixes *\_k* and *\_m*
 scale counts in reports, and *\_ms* and *\_s* times.

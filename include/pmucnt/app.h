@@ -83,7 +83,7 @@ enum pmucnt_app_row_flags {
  * @name: the name
  * @instrument: of a region, such as "cycles"; otherwise, or if none measured it, NULL
  * @type: &enum pmucnt_app_type
- * @kind: of a counter; everything else is monotonic
+ * @kind: of a counter; a gauge for an instrument that gives a level; otherwise monotonic
  * @unit: of @value, @real, @self, @overhead, @min, @max and @bound
  * @state: &enum pmucnt_app_state
  * @flags: &enum pmucnt_app_row_flags

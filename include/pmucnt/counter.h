@@ -43,10 +43,16 @@ enum pmucnt_unit {
  * enum pmucnt_counter_type - how a counter is stored
  * @PMUCNT_COUNTER_INTEGER: as an int64_t, which wraps
  * @PMUCNT_COUNTER_DOUBLE: as a double
+ * @PMUCNT_COUNTER_INT32: as an int32_t. This and the rest are for variables and callbacks only.
+ * @PMUCNT_COUNTER_UINT32: as a uint32_t. A monotonic one may wrap, once between two readings.
+ * @PMUCNT_COUNTER_FLOAT: as a float
  */
 enum pmucnt_counter_type {
 	PMUCNT_COUNTER_INTEGER,
 	PMUCNT_COUNTER_DOUBLE,
+	PMUCNT_COUNTER_INT32,
+	PMUCNT_COUNTER_UINT32,
+	PMUCNT_COUNTER_FLOAT,
 };
 
 /**
@@ -71,9 +77,11 @@ enum pmucnt_counter_kind {
  * @unit: &enum pmucnt_unit
  * @kind: &enum pmucnt_counter_kind
  * @flags: 0 or PMUCNT_COUNTER_TOTAL
- * @variable: the caller's aligned int64_t or double, which is read with one relaxed atomic load
- * @callback: stores an int64_t or a double at its first argument and returns 0, or fails
+ * @variable: the caller's aligned variable of that type, which is read with one relaxed atomic load
+ * @callback: stores a value of that type at its first argument and returns 0, or fails
  * @data: the second argument of @callback
+ * @scale: one step of @variable or @callback in @unit, such as 1000 for a time in microseconds;
+ *	0 means 1
  *
  * With neither @variable nor @callback, the library owns the value. Otherwise it reads the value
  * in pmucnt_app_publish(), in whichever thread calls that, until the counter is unregistered. That
@@ -88,6 +96,7 @@ struct pmucnt_counter_options {
 	const void *variable;
 	int (*callback)(void *value, void *data);
 	void *data;
+	double scale;
 };
 
 /**
@@ -271,20 +280,41 @@ PMUCNT_API int pmucnt_value_register(const char *group, const char *name,
 PMUCNT_API int pmucnt_value_record(const struct pmucnt_value *value, double sample);
 
 /*
- * PMUCNT_COUNT(group, name, amount) adds to a counter, and PMUCNT_RECORD(group, name, sample)
- * records a value. Each call site registers its name once and keeps the handle, so the name must
- * be the same every time. With PMUCNT_DISABLE their arguments are not evaluated.
+ * PMUCNT_COUNT(group, name, amount) adds to a counter.
+ * PMUCNT_COUNT_UNIT(group, name, unit, amount) adds to one that has an &enum pmucnt_unit.
+ * PMUCNT_COUNT_TOTAL(group, name, unit, amount) adds to the one that is its group's total.
+ * PMUCNT_GAUGE(group, name, unit, level) sets a gauge.
+ * PMUCNT_RECORD(group, name, sample) records a value.
+ *
+ * Each call site registers its name once and keeps the handle, so the name and the unit must be the
+ * same every time. With PMUCNT_DISABLE their arguments are not evaluated.
  */
 #ifdef PMUCNT_DISABLE
 
 #define PMUCNT_UNUSED_(group, name, more) ((void)sizeof(((void)(group), (void)(name), (more))))
 #define PMUCNT_COUNT(group, name, amount) PMUCNT_UNUSED_(group, name, (amount) + 0)
+#define PMUCNT_COUNT_UNIT(group, name, unit, amount) \
+	PMUCNT_UNUSED_(group, name, ((void)(unit), (amount) + 0))
+#define PMUCNT_COUNT_TOTAL(group, name, unit, amount) PMUCNT_COUNT_UNIT(group, name, unit, amount)
+#define PMUCNT_GAUGE(group, name, unit, level) PMUCNT_COUNT_UNIT(group, name, unit, level)
 #define PMUCNT_RECORD(group, name, sample) PMUCNT_UNUSED_(group, name, (sample) + 0)
 
 #else
 
+static inline void pmucnt_counter_register_as_(const char *group, const char *name,
+					       enum pmucnt_unit unit, enum pmucnt_counter_kind kind,
+					       unsigned int flags, struct pmucnt_counter **counter)
+{
+	struct pmucnt_counter_options options = PMUCNT_OPTIONS(pmucnt_counter_options);
+
+	options.unit = unit;
+	options.kind = kind;
+	options.flags = flags;
+	pmucnt_counter_register(group, name, &options, counter);
+}
+
 /* clang-format off */
-#define PMUCNT_CACHED_(what, ...)                                                           \
+#define PMUCNT_CACHED_BY_(what, function, ...)                                              \
 	__extension__({                                                                     \
 		static struct what *pmucnt_site_;                                           \
 		struct what *pmucnt_it_ = __atomic_load_n(&pmucnt_site_, __ATOMIC_ACQUIRE); \
@@ -292,7 +322,7 @@ PMUCNT_API int pmucnt_value_record(const struct pmucnt_value *value, double samp
 		if (__builtin_expect(!pmucnt_it_, 0)) {                                     \
 			struct what *pmucnt_new_;                                           \
 											     \
-			what##_register(__VA_ARGS__, &pmucnt_new_);                         \
+			function(__VA_ARGS__, &pmucnt_new_);                                \
 			__atomic_store_n(&pmucnt_site_, pmucnt_new_, __ATOMIC_RELEASE);     \
 			pmucnt_it_ = pmucnt_new_;                                           \
 		}                                                                           \
@@ -300,8 +330,22 @@ PMUCNT_API int pmucnt_value_record(const struct pmucnt_value *value, double samp
 	})
 /* clang-format on */
 
+#define PMUCNT_CACHED_(what, ...) PMUCNT_CACHED_BY_(what, what##_register, __VA_ARGS__)
+#define PMUCNT_CACHED_AS_(...) \
+	PMUCNT_CACHED_BY_(pmucnt_counter, pmucnt_counter_register_as_, __VA_ARGS__)
+
 #define PMUCNT_COUNT(group, name, amount) \
 	pmucnt_counter_add(PMUCNT_CACHED_(pmucnt_counter, group, name, NULL), amount)
+#define PMUCNT_COUNT_UNIT(group, name, unit, amount)                                          \
+	pmucnt_counter_add(PMUCNT_CACHED_AS_(group, name, unit, PMUCNT_COUNTER_MONOTONIC, 0), \
+			   amount)
+#define PMUCNT_COUNT_TOTAL(group, name, unit, amount)                                     \
+	pmucnt_counter_add(PMUCNT_CACHED_AS_(group, name, unit, PMUCNT_COUNTER_MONOTONIC, \
+					     PMUCNT_COUNTER_TOTAL),                       \
+			   amount)
+#define PMUCNT_GAUGE(group, name, unit, level)                                                   \
+	((void)pmucnt_counter_set(PMUCNT_CACHED_AS_(group, name, unit, PMUCNT_COUNTER_GAUGE, 0), \
+				  level))
 #define PMUCNT_RECORD(group, name, sample) \
 	((void)pmucnt_value_record(PMUCNT_CACHED_(pmucnt_value, group, name, NULL), sample))
 

@@ -60,6 +60,9 @@ PMUCNT_API int pmucnt_region_end(const struct pmucnt_region *region);
  * If the environment has PMUCNT_INSTRUMENTS, that holds and @names is only checked. A thread takes
  * up the choice at its next begin; if its counters change, the calls that it has open go unmeasured.
  *
+ * Select those of OpenCL before the first OpenCL call. That uses setenv(), so do it before other
+ * threads may read the environment.
+ *
  * Return: 0; -ENOENT for an unknown name; -EINVAL; -E2BIG past 16 different instruments in the life
  * of the process; -ENOMEM. Nothing changes on failure.
  */

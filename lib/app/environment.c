@@ -16,7 +16,6 @@
 #include "app/report/print.h"
 #include "app/report/report.h"
 #include "app/report/shield.h"
-#include "app/write/instrument.h"
 #include "app/write/lock.h"
 #include "app/write/meter.h"
 #include "app/write/region.h"
@@ -27,6 +26,7 @@
 #include "util/macros.h"
 #include "util/text.h"
 #include "environment.h"
+#include "select.h"
 
 #define DEFAULT_INSTRUMENTS "wall_clock_timer,pmu"
 #define TRACE_INSTRUMENTS "wall_clock_timestamps,scheduler_timestamps,pmu"
@@ -238,4 +238,12 @@ void pmucnt__environment_select(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, select_first);
+}
+
+void pmucnt__environment_select_again(void)
+{
+	const char *names = get("PMUCNT_INSTRUMENTS");
+
+	if (names)
+		pmucnt__instruments_select(names, true);
 }

@@ -45,6 +45,7 @@ enum app_metric_flags {
 	APP_METRIC_LATE = 1 << 1, /* results are submitted, and have no self */
 	APP_METRIC_WORKLOAD = 1 << 2, /* results belong to no call */
 	APP_METRIC_HAS_COST = 1 << 3,
+	APP_METRIC_LEVEL = 1 << 4, /* the total is a level, which only one block has */
 };
 
 enum app_scale {

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "app/gpu/gpu.h"
 #include "app/read/snapshot.h"
 #include "app/read/watch.h"
 #include "app/report/order.h"
@@ -113,6 +114,7 @@ static void after_fork_in_child(void)
 	if (saved)
 		restore_registry();
 	pmucnt__threads_reset();
+	pmucnt__gpu_reset();
 	pmucnt__trace_reset();
 	pmucnt__publisher_reset();
 	pmucnt__reports_reset();

@@ -14,6 +14,7 @@
 #include "environment.h"
 #include "layout.h"
 #include "process.h"
+#include "select.h"
 
 #define CUSTOM_NAME_MAX 63
 
@@ -34,27 +35,41 @@ static int register_item(const char *group, const char *name, const struct app_i
 	return err;
 }
 
-static int describe_counter(const struct pmucnt_counter_options *options, struct app_item *item)
+static int check_counter(const struct pmucnt_counter_options *options)
 {
-	if ((unsigned int)options->type > PMUCNT_COUNTER_DOUBLE ||
+	const size_t size = options->type > PMUCNT_COUNTER_DOUBLE ? 4 : 8;
+
+	if ((unsigned int)options->type > PMUCNT_COUNTER_FLOAT ||
 	    (unsigned int)options->unit > PMUCNT_UNIT_RATIO ||
 	    (unsigned int)options->kind > PMUCNT_COUNTER_CONSTANT ||
 	    (options->flags & ~PMUCNT_COUNTER_TOTAL))
 		return pmucnt_fail(-EINVAL, "unknown type, unit, kind or flag for a counter");
 	if (options->variable && options->callback)
 		return pmucnt_fail(-EINVAL, "a counter has a variable or a callback, not both");
-	if ((uintptr_t)options->variable % sizeof(uint64_t))
-		return pmucnt_fail(-EINVAL, "a counter's variable must be aligned to 8 bytes");
+	if ((uintptr_t)options->variable % size)
+		return pmucnt_fail(-EINVAL, "a counter's variable must be aligned to %zu bytes",
+				   size);
+	if (!isfinite(options->scale) || options->scale < 0)
+		return pmucnt_fail(-EINVAL, "a counter's scale must be finite and not negative");
+	if (!options->variable && !options->callback &&
+	    (size == 4 || (options->scale != 0 && options->scale != 1)))
+		return pmucnt_fail(-EINVAL, "only a variable or a callback has 32 bits or a scale");
+	return 0;
+}
 
+static void describe_counter(const struct pmucnt_counter_options *options, struct app_item *item)
+{
 	*item = (struct app_item){
 		.type = APP_ENTRY_COUNTER,
 		.unit = options->unit,
 		.kind = options->kind,
+		.source_type = options->type,
+		.scale = options->scale == 1 ? 0 : options->scale,
 		.variable = options->variable,
 		.callback = options->callback,
 		.data = options->data,
 	};
-	if (options->type == PMUCNT_COUNTER_DOUBLE)
+	if (options->type == PMUCNT_COUNTER_DOUBLE || options->type == PMUCNT_COUNTER_FLOAT)
 		item->flags |= APP_ENTRY_DOUBLE;
 	if (options->flags & PMUCNT_COUNTER_TOTAL)
 		item->flags |= APP_ENTRY_TOTAL;
@@ -62,7 +77,6 @@ static int describe_counter(const struct pmucnt_counter_options *options, struct
 		item->flags |= APP_ENTRY_PUBLISHED;
 	else if (options->kind != PMUCNT_COUNTER_CONSTANT)
 		item->nr_slots = options->type == PMUCNT_COUNTER_DOUBLE ? 2 : 1;
-	return 0;
 }
 
 int pmucnt_counter_register(const char *group, const char *name,
@@ -74,9 +88,11 @@ int pmucnt_counter_register(const char *group, const char *name,
 	int err = sized_copy(&own, sizeof(own), options);
 
 	if (!err)
-		err = describe_counter(&own, &wanted);
-	if (!err)
+		err = check_counter(&own);
+	if (!err) {
+		describe_counter(&own, &wanted);
 		err = register_item(group, name, &wanted, NULL, !options, &item);
+	}
 	*counter = &item->head;
 	return err;
 }
@@ -119,17 +135,12 @@ int pmucnt_value_register(const char *group, const char *name,
 
 int pmucnt_region_register(const char *group, const char *name, struct pmucnt_region **region)
 {
-	const struct app_item wanted = {
-		.type = APP_ENTRY_REGION,
-		.flags = APP_ENTRY_BEGUN,
-		.nr_slots = REGION_BEGUN + 1,
-	};
 	struct app_item *item = (struct app_item *)&pmucnt__no_item;
 	int err;
 
 	/* Even the handle of a refused name can be begun and ended, which takes a thread's block. */
 	pmucnt__app_init();
-	err = register_item(group, name, &wanted, NULL, true, &item);
+	err = register_item(group, name, &pmucnt__region_item, NULL, true, &item);
 	if (!err)
 		pmucnt__environment_select();
 	*region = (struct pmucnt_region *)item;
@@ -175,7 +186,7 @@ int pmucnt_instruments_select(const char *names)
 }
 
 /* A good name is one that a list would leave as it is, and take for nothing else. */
-static int check_custom_name(const char *name)
+static int check_custom_name(const char *name, bool *was_builtin)
 {
 	const size_t len = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_") : 0;
 	struct app_choices choices;
@@ -184,6 +195,7 @@ static int check_custom_name(const char *name)
 	if (!len || len > CUSTOM_NAME_MAX || name[len])
 		return pmucnt_fail(-EINVAL, "an instrument's name is 1 to %d of a-z, 0-9 and _",
 				   CUSTOM_NAME_MAX);
+	*was_builtin = pmucnt__choice_yield(name);
 	err = pmucnt__choices_parse(name, &choices);
 	if (err)
 		return err;
@@ -201,9 +213,10 @@ int pmucnt_instrument_register(const char *name, const struct pmucnt_instrument_
 	struct app_choice choice = { .instrument.source = SOURCE_CUSTOM };
 	struct pmucnt_instrument_options *own = &choice.instrument.options;
 	int err = sized_copy(own, sizeof(*own), options);
+	bool was_builtin = false;
 
 	if (!err)
-		err = check_custom_name(name);
+		err = check_custom_name(name, &was_builtin);
 	if (!err)
 		err = pmucnt__app_init();
 	if (err)
@@ -220,5 +233,7 @@ int pmucnt_instrument_register(const char *name, const struct pmucnt_instrument_
 	pmucnt__app_lock();
 	err = pmucnt__instrument_add(&choice, instrument);
 	pmucnt__app_unlock();
+	if (was_builtin)
+		pmucnt__environment_select_again();
 	return err;
 }

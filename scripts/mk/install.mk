@@ -29,7 +29,7 @@ $(GENERATED): $(O)/dist/.paths
 # Each entry is FROM:TO. Installing and uninstalling go by the same lists.
 into = $(foreach f,$(2),$(f):$(1)/$(notdir $(f)))
 under = $(foreach f,$(3),$(f):$(1)/$(f:$(2)/%=%))
-SHARED_LIBS := $(LIB_SO) $(EXTRA_SO)
+SHARED_LIBS := $(LIB_SO) $(EXTRA_SO) $(LAYER_SO)
 
 USER_PROGRAMS := $(call under,$(PREFIX),$(O),$(PROGRAMS))
 USER_FILES := $(call into,$(LIBDIR),$(STATIC_LIBS) $(SHARED_LIBS:=.$(VERSION))) \

@@ -79,6 +79,47 @@ TEST(variables_and_callbacks)
 	EXPECT_EQ(5, row_now("callbacks", NULL).value);
 }
 
+TEST(variables_of_32_bits_and_in_other_units)
+{
+	static struct {
+		_Alignas(8) uint32_t wraps;
+		int32_t level;
+		float seconds;
+		uint64_t microseconds;
+	} v = { UINT32_MAX - 1, -7, 0.25F, 3 };
+	struct pmucnt_counter *refused;
+
+	new_counter("wraps", COUNTER(.type = PMUCNT_COUNTER_UINT32, .variable = &v.wraps));
+	new_counter("level", COUNTER(.type = PMUCNT_COUNTER_INT32, .kind = PMUCNT_COUNTER_GAUGE,
+				     .variable = &v.level));
+	new_counter("s", COUNTER(.type = PMUCNT_COUNTER_FLOAT, .unit = PMUCNT_UNIT_TIME,
+				 .scale = 1e9, .variable = &v.seconds));
+	new_counter("us",
+		    COUNTER(.unit = PMUCNT_UNIT_TIME, .scale = 1000, .variable = &v.microseconds));
+	EXPECT_EQ((int64_t)UINT32_MAX - 1, row_now("wraps", NULL).value);
+	v.wraps += 5;
+	EXPECT_EQ((int64_t)UINT32_MAX + 4, row_now("wraps", NULL).value);
+	EXPECT_EQ(-7, row_now("level", NULL).value);
+	EXPECT_TRUE(row_now("s", NULL).real == 250e6);
+	EXPECT_EQ(3000, row_now("us", NULL).value);
+	v.microseconds = INT64_MAX / 10;
+	EXPECT_EQ(PMUCNT_APP_FAILED, row_now("us", NULL).state);
+
+	EXPECT_EQ(-EEXIST, pmucnt_counter_register("g", "us",
+						   COUNTER(.unit = PMUCNT_UNIT_TIME,
+							   .variable = &v.microseconds),
+						   &refused));
+	EXPECT_EQ(-EINVAL, pmucnt_counter_register("g", "x", COUNTER(.scale = 1000), &refused));
+	EXPECT_EQ(-EINVAL, pmucnt_counter_register("g", "x", COUNTER(.type = PMUCNT_COUNTER_INT32),
+						   &refused));
+	EXPECT_EQ(-EINVAL,
+		  pmucnt_counter_register("g", "x", COUNTER(.variable = &v.level), &refused));
+	EXPECT_EQ(-EINVAL,
+		  pmucnt_counter_register("g", "x",
+					  COUNTER(.scale = -1, .variable = &v.microseconds),
+					  &refused));
+}
+
 TEST(generated_code_adds_at_an_offset)
 {
 	struct pmucnt_counter *integer = new_counter("integer", NULL);

@@ -236,6 +236,31 @@ TEST(the_environment_wins_and_may_name_an_instrument_early)
 	EXPECT_EQ(PMUCNT_APP_PARTIAL, row_now("r", "gpu").state);
 }
 
+TEST(other_names_of_the_counters)
+{
+	ASSERT_EQ(0, pmucnt_instruments_select("PMU_CYCLE_COUNTER, Pmu_Instruction_Counter_K"));
+	call(new_region("r"));
+	EXPECT_EQ(1U, row_now("r", "cycles").count);
+	EXPECT_EQ(1U, row_now("r", "instructions").count);
+}
+
+/* The first release left these names to programs. */
+TEST(a_program_keeps_its_own_instrument_of_a_later_name)
+{
+	setenv("PMUCNT_INSTRUMENTS", "opencl_timer,mali", 1);
+	pmucnt_region_begin(new_region("open"));
+	ASSERT_EQ(0, register_device("mali"));
+	ASSERT_EQ(0, register_device("opencl_timer"));
+	pmucnt_region_end(new_region("open"));
+	call(new_region("r"));
+	device.clock += 4000;
+	pmucnt_instrument_submit(device.instrument, new_region("r"), 0, 4000);
+	EXPECT_EQ(10000, row_now("r", "opencl_timer").value);
+	EXPECT_EQ(PMUCNT_APP_PENDING, row_now("r", "mali").state);
+	EXPECT_EQ(0U, row_now("r", "mali_busy").flags);
+	EXPECT_EQ(0U, row_now("r", "opencl_kernel").flags);
+}
+
 TEST(workloads)
 {
 	const struct pmucnt_region *job = new_region("job");

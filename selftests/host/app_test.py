@@ -29,6 +29,10 @@ static int work(int n)
 
     PMUCNT_COUNT("g", "count", ++n);
     PMUCNT_RECORD("g", "value", ++n);
+    PMUCNT_COUNT_UNIT("sizes", "part", PMUCNT_UNIT_BYTES, n + 1);
+    PMUCNT_COUNT_TOTAL("sizes", "whole", PMUCNT_UNIT_BYTES, 6 * n);
+    for (int i = 0; i < 2; i++)
+        PMUCNT_GAUGE("g", "level", PMUCNT_UNIT_TIME, 9 - i);
 #ifdef __cplusplus
     throw n;
 #else
@@ -174,6 +178,8 @@ def test_macros_in_c_and_cplusplus(tmp):
         rows = {r["name"]: r for r in map(json.loads, done.stderr.splitlines())}
         assert done.returncode == 2
         assert (rows["count"]["value"], rows["value"]["max"]) == (1, 2)
+        assert [rows["part"][key] for key in ("value", "unit", "percent")] == [3, "bytes", 25]
+        assert [rows["level"][key] for key in ("value", "unit", "kind")] == [8, "ns", "gauge"]
         assert [rows[name]["count"] for name in ("main", "outer", "inner")] == [1, 1, 1]
 
         # Switched off, they need no library and evaluate nothing.

@@ -111,6 +111,8 @@ static void add_measure(struct pmucnt_app_snapshot *snapshot, const struct app_s
 	own->metric = metric;
 	row->instrument = metric->name;
 	row->unit = metric->unit;
+	row->kind = metric->flags & APP_METRIC_LEVEL ? PMUCNT_COUNTER_GAUGE :
+						       PMUCNT_COUNTER_MONOTONIC;
 	row->counted = slots[METRIC_COUNTED];
 	if (metric->flags & APP_METRIC_WORKLOAD)
 		row->count = row->counted;
@@ -139,22 +141,27 @@ static void add_region(struct pmucnt_app_snapshot *snapshot, const struct app_su
 			  sums);
 }
 
-/* At exit, open calls add what they have cost so far. */
+/* Open calls add what they have cost at exit, and a GPU's work is added before its call counts. */
 static bool has_measure(const struct pmucnt_app_row *row)
 {
-	return row->counted || (row->open && row->value);
+	return row->counted || row->value;
 }
 
 static enum pmucnt_app_state measure_state(const struct pmucnt_app_row *row,
 					   const struct app_metric *metric)
 {
+	const bool is_level = metric->flags & APP_METRIC_LEVEL;
+
 	if (has_measure(row))
-		return row->counted < row->count || row->open ? PMUCNT_APP_PARTIAL : PMUCNT_APP_OK;
+		return row->counted < row->count || row->open || (!row->counted && !is_level) ?
+			       PMUCNT_APP_PARTIAL :
+			       PMUCNT_APP_OK;
 	if (!(metric->flags & APP_METRIC_SELECTED))
 		return PMUCNT_APP_DISABLED;
 	if (metric->state != PMUCNT_APP_OK)
 		return metric->state;
-	return row->count || row->open ? PMUCNT_APP_PENDING : PMUCNT_APP_OK;
+	/* The sum over no calls is zero, but a level that was not read is not. */
+	return row->count || row->open || is_level ? PMUCNT_APP_PENDING : PMUCNT_APP_OK;
 }
 
 static void judge_measure(struct pmucnt_app_row *row, const struct app_metric *metric)
@@ -255,10 +262,10 @@ int pmucnt__snapshot_new(struct app_image *image, struct pmucnt_app_snapshot **r
 
 static void subtract(struct pmucnt_app_row *row, const struct pmucnt_app_row *base)
 {
-	if (row->kind != PMUCNT_COUNTER_MONOTONIC)
-		return;
 	row->count -= base->count;
 	row->counted -= base->counted;
+	if (row->kind != PMUCNT_COUNTER_MONOTONIC)
+		return;
 	row->value = (int64_t)((uint64_t)row->value - (uint64_t)base->value);
 	row->self = (int64_t)((uint64_t)row->self - (uint64_t)base->self);
 	row->real -= base->real;

@@ -162,8 +162,10 @@ static void print_run(const struct pmucnt_app_report *report, const struct sorte
 {
 	const struct pmucnt_app_row *last = &run[count - 1].own->row;
 	const bool named = last->flags & PMUCNT_APP_IS_TOTAL;
+	/* The levels that regions saw are of the same memory. */
 	const bool adds_up = last->unit != PMUCNT_UNIT_RATIO &&
-			     last->kind != PMUCNT_COUNTER_CONSTANT;
+			     last->kind != PMUCNT_COUNTER_CONSTANT &&
+			     !(last->instrument && last->kind == PMUCNT_COUNTER_GAUGE);
 	struct app_line sum = sum_of(run, count);
 	const double whole = named ? share_of(last) : adds_up ? sum.row.real : NAN;
 

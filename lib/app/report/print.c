@@ -237,7 +237,8 @@ static bool applies(const struct pen *pen, enum field field)
 	case F_RATE:
 		return type != PMUCNT_APP_BUCKET && pen->row->kind == PMUCNT_COUNTER_MONOTONIC;
 	case F_MEAN:
-		return type == PMUCNT_APP_VALUE || (pen->row->instrument && !is_sum);
+		return type == PMUCNT_APP_VALUE || (pen->row->instrument && !is_sum &&
+						    pen->row->kind == PMUCNT_COUNTER_MONOTONIC);
 	case F_MIN:
 	case F_MAX:
 		return type == PMUCNT_APP_VALUE;

@@ -12,23 +12,60 @@
 
 #define WORD_MAX (PMUCNT_EVENT_NAME_MAX + 3)
 
+#define TIME PMUCNT_UNIT_TIME
+#define BYTES PMUCNT_UNIT_BYTES
+
+enum builtin_flags {
+	TRACED = 1 << 0,
+	/*
+	 * The first release did not have the name, so an application's own instrument may. It is not
+	 * part of "all".
+	 */
+	OPTIONAL = 1 << 1,
+	MIXED = 1
+		<< 2, /* the name stands for several units, so a suffix is for those that it suits */
+};
+
 /* Arrays, since the loader would relocate pointers in every program that links the library. */
 static const struct builtin {
 	char name[24];
 	char metric[20];
-	enum app_source source;
-	bool traced;
+	uint8_t source; /* enum app_source */
+	uint8_t unit; /* enum pmucnt_unit, but for an event */
+	uint8_t flags;
+	uint8_t gpu; /* enum gpu_metric */
 } builtins[] = {
-	{ "wall_clock_timer", "wall_clock_timer", SOURCE_CLOCK, false },
-	{ "wall_clock_timestamps", "wall_clock_timer", SOURCE_CLOCK, true },
-	{ "pmu", "cycles", SOURCE_EVENT, false },
-	{ "pmu", "instructions", SOURCE_EVENT, false },
-	{ "pmu_cycles", "cycles", SOURCE_EVENT, false },
-	{ "pmu_instructions", "instructions", SOURCE_EVENT, false },
-	{ "cpu_time", "cpu_time", SOURCE_CPU_TIME, false },
-	{ "scheduler_timer", "scheduler_timer", SOURCE_SCHEDULER, false },
-	{ "scheduler_timestamps", "scheduler_timer", SOURCE_SCHEDULER, true },
+	{ "wall_clock_timer", "wall_clock_timer", SOURCE_CLOCK, TIME, 0, 0 },
+	{ "wall_clock_timestamps", "wall_clock_timer", SOURCE_CLOCK, TIME, TRACED, 0 },
+	{ "pmu", "cycles", SOURCE_EVENT, 0, 0, 0 },
+	{ "pmu", "instructions", SOURCE_EVENT, 0, 0, 0 },
+	{ "pmu_cycles", "cycles", SOURCE_EVENT, 0, 0, 0 },
+	{ "pmu_instructions", "instructions", SOURCE_EVENT, 0, 0, 0 },
+	{ "pmu_cycle_counter", "cycles", SOURCE_EVENT, 0, OPTIONAL, 0 },
+	{ "pmu_instruction_counter", "instructions", SOURCE_EVENT, 0, OPTIONAL, 0 },
+	{ "cpu_time", "cpu_time", SOURCE_CPU_TIME, TIME, 0, 0 },
+	{ "scheduler_timer", "scheduler_timer", SOURCE_SCHEDULER, TIME, 0, 0 },
+	{ "scheduler_timestamps", "scheduler_timer", SOURCE_SCHEDULER, TIME, TRACED, 0 },
+#define GPU(name, metric, unit, flags, gpu)                             \
+	{                                                               \
+		name, metric, SOURCE_GPU, unit, OPTIONAL | (flags), gpu \
+	}
+	GPU("opencl_timer", "opencl_timer", TIME, 0, GPU_OPENCL_TIMER),
+	GPU("opencl_timer", "opencl_kernel", TIME, 0, GPU_OPENCL_KERNEL),
+	GPU("opencl_timestamps", "opencl_timer", TIME, 0, GPU_OPENCL_TIMER),
+	GPU("opencl_timestamps", "opencl_kernel", TIME, TRACED, GPU_OPENCL_KERNEL),
+	GPU("opencl_memory_usage", "opencl_allocated", BYTES, 0, GPU_OPENCL_ALLOCATED),
+	GPU("opencl_memory_usage", "opencl_in_use", BYTES, 0, GPU_OPENCL_IN_USE),
+	GPU("opencl_memory_usage", "opencl_peak", BYTES, 0, GPU_OPENCL_PEAK),
+	GPU("mali", "mali_busy", TIME, MIXED, GPU_MALI_BUSY),
+	GPU("mali", "mali_cycles", PMUCNT_UNIT_COUNT, MIXED, GPU_MALI_CYCLES),
+	GPU("mali", "mali_memory", BYTES, MIXED, GPU_MALI_MEMORY),
+	GPU("mali", "mali_resident", BYTES, MIXED, GPU_MALI_RESIDENT),
 };
+
+/* A bit for each of those whose name an application has taken. */
+static uint32_t yielded;
+_Static_assert(ARRAY_SIZE(builtins) <= 32, "each needs a bit");
 
 static const char suffixes[][4] = {
 	[APP_SCALE_K] = "_k",
@@ -44,17 +81,21 @@ void pmucnt__choices_free(struct app_choices *choices)
 	choices->all = false;
 }
 
+static bool suits(enum app_scale scale, enum pmucnt_unit unit)
+{
+	return !scale || (scale == APP_SCALE_MS || scale == APP_SCALE_S) == (unit == TIME);
+}
+
 /* Returns -EINVAL, and drops the suffix, if it does not suit the unit. */
 int pmucnt__choice_scale(struct app_metric *metric)
 {
 	const enum app_scale scale = metric->scale;
-	const bool for_time = scale == APP_SCALE_MS || scale == APP_SCALE_S;
 
-	if (!scale || for_time == (metric->unit == PMUCNT_UNIT_TIME))
+	if (suits(scale, metric->unit))
 		return 0;
 	metric->scale = APP_SCALE_NONE;
 	return pmucnt_fail(-EINVAL, "'%s' takes the suffix %s, not %s", metric->name,
-			   for_time ? "_k or _m" : "_ms or _s", suffixes[scale]);
+			   metric->unit == TIME ? "_ms or _s" : "_k or _m", suffixes[scale]);
 }
 
 /* Takes over the choice's event, whatever the result. */
@@ -132,20 +173,39 @@ static int add_event(struct app_choices *choices, const char *word, enum app_sca
 	return add_choice(choices, &choice);
 }
 
-static int add_named(struct app_choices *choices, const char *name, enum app_source source,
-		     enum app_scale scale, bool traced)
+static int add_unknown(struct app_choices *choices, const char *name, enum app_scale scale)
 {
-	struct app_choice choice = {
-		.instrument.source = source,
-		.metric = { .unit = source == SOURCE_UNKNOWN ? PMUCNT_UNIT_COUNT : PMUCNT_UNIT_TIME,
-			    .scale = scale },
-		.traced = traced,
-	};
+	struct app_choice choice = { .instrument.source = SOURCE_UNKNOWN, .metric.scale = scale };
 
-	if (source == SOURCE_EVENT)
-		return add_event(choices, name, scale);
 	snprintf(choice.metric.name, sizeof(choice.metric.name), "%s", name);
 	return add_choice(choices, &choice);
+}
+
+static int add_builtin(struct app_choices *choices, const struct builtin *builtin,
+		       enum app_scale scale)
+{
+	struct app_choice choice = {
+		.instrument = { .source = builtin->source, .gpu = builtin->gpu },
+		.metric = { .unit = builtin->unit, .scale = scale },
+		.traced = builtin->flags & TRACED,
+	};
+
+	if (builtin->source == SOURCE_EVENT)
+		return add_event(choices, builtin->metric, scale);
+	if (builtin->flags & MIXED && !suits(scale, builtin->unit))
+		choice.metric.scale = APP_SCALE_NONE;
+	memcpy(choice.metric.name, builtin->metric, sizeof(builtin->metric));
+	return add_choice(choices, &choice);
+}
+
+bool pmucnt__choice_yield(const char *name)
+{
+	uint32_t mask = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++)
+		if (builtins[i].flags & OPTIONAL && !strcmp(name, builtins[i].name))
+			mask |= 1U << i;
+	return mask & ~__atomic_fetch_or(&yielded, mask, __ATOMIC_RELAXED);
 }
 
 static int add_word(struct app_choices *choices, const char *word, enum app_scale scale)
@@ -158,12 +218,13 @@ static int add_word(struct app_choices *choices, const char *word, enum app_scal
 		return 0;
 	}
 	choices->all |= all;
-	for (const struct builtin *b = builtins; b < builtins + ARRAY_SIZE(builtins); b++) {
+	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
 		int err;
 
-		if (!all && strcmp(word, b->name) != 0)
+		if (all ? builtins[i].flags & OPTIONAL :
+			  strcmp(word, builtins[i].name) != 0 || load_relaxed(&yielded) & 1U << i)
 			continue;
-		err = add_named(choices, b->metric, b->source, scale, b->traced);
+		err = add_builtin(choices, &builtins[i], scale);
 		if (err)
 			return err;
 		found = true;
@@ -199,7 +260,7 @@ static int add_scaled_word(struct app_choices *choices, char *word)
 		err = add_word(choices, word, scale);
 	if (err != -ENOENT)
 		return err;
-	return add_named(choices, word, SOURCE_UNKNOWN, scale, false);
+	return add_unknown(choices, word, scale);
 }
 
 int pmucnt__choices_parse(const char *names, struct app_choices *choices)

@@ -179,32 +179,80 @@ int pmucnt_counter_set_double(struct pmucnt_counter *counter, double value)
 	return set_value(to_item(counter), double_to_slot(value));
 }
 
+/* What a variable holds, or a callback gives. */
+union reading {
+	int64_t integer;
+	double real;
+	int32_t int32;
+	uint32_t uint32;
+	float real32;
+};
+
+static int take_reading(const struct app_item *item, union reading *reading)
+{
+	if (!item->variable)
+		return item->callback(reading, item->data);
+	if (item->source_type > PMUCNT_COUNTER_DOUBLE)
+		reading->uint32 = load_relaxed((const uint32_t *)item->variable);
+	else
+		reading->integer = load_relaxed((const int64_t *)item->variable);
+	return 0;
+}
+
+static int64_t widen(struct app_item *item, union reading reading)
+{
+	if (item->source_type == PMUCNT_COUNTER_INT32)
+		return reading.int32;
+	if (item->source_type != PMUCNT_COUNTER_UINT32)
+		return reading.integer;
+	if (item->kind != PMUCNT_COUNTER_MONOTONIC)
+		return reading.uint32;
+	item->unwrapped += (uint32_t)(reading.uint32 - item->unwrapped);
+	return (int64_t)item->unwrapped;
+}
+
+/* Return false if the reading, in the counter's unit, is no number that it can hold. */
+static bool convert(struct app_item *item, union reading reading, uint64_t *value)
+{
+	double real;
+
+	if (is_double(item)) {
+		real = item->source_type == PMUCNT_COUNTER_FLOAT ? reading.real32 : reading.real;
+		real *= item->scale == 0 ? 1 : item->scale;
+		*value = double_to_slot(real);
+		return isfinite(real);
+	}
+	*value = (uint64_t)widen(item, reading);
+	if (item->scale == 0)
+		return true;
+	real = (double)(int64_t)*value * item->scale;
+	if (__builtin_fabs(real) >= 0x1p63)
+		return false;
+	*value = (uint64_t)(int64_t)(real + (real < 0 ? -0.5 : 0.5));
+	return true;
+}
+
 /* Called with both locks; drops the registry's around the application's code. */
-static void publish_item(const struct app_item *item)
+static void publish_item(struct app_item *item)
 {
 	struct app_entry *entry = item_entry(item);
 	const uint64_t id = entry->id;
-	union {
-		uint64_t slot;
-		double real;
-	} value = { 0 };
-	int err = 0;
+	union reading reading = { 0 };
+	uint64_t value;
+	int err;
 
 	pmucnt__app_unlock();
-	if (item->variable)
-		value.slot = load_relaxed((const uint64_t *)item->variable);
-	else
-		err = item->callback(&value, item->data);
+	err = take_reading(item, &reading);
 	pmucnt__app_lock();
 
 	/* The callback may have unregistered it. */
 	if (entry->id != id)
 		return;
-	if (err || (is_double(item) && !isfinite(value.real))) {
+	if (err || !convert(item, reading, &value)) {
 		store_release(&entry->flags, entry->flags | APP_ENTRY_FAILED);
 		return;
 	}
-	store_value(entry, value.slot);
+	store_value(entry, value);
 	store_release(&entry->published_ns, (int64_t)clock_ns(CLOCK_REALTIME));
 }
 
@@ -213,7 +261,7 @@ static void publish_all(void)
 	pmucnt__instruments_flush();
 	pmucnt__app_lock();
 	for (unsigned int i = 0; i < pmucnt__nr_items; i++) {
-		const struct app_item *item = &pmucnt__items[i];
+		struct app_item *item = &pmucnt__items[i];
 
 		if ((item->flags & APP_ENTRY_PUBLISHED) && !is_settled(item) &&
 		    !(item_entry(item)->flags & APP_ENTRY_DISABLED))

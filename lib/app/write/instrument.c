@@ -62,6 +62,7 @@ static void announce_selection(void)
 	struct app_selection *to = &pmucnt__selection;
 	const uint32_t custom = instruments_of(SOURCE_CUSTOM);
 	const uint32_t scheduler = instruments_of(SOURCE_SCHEDULER);
+	const uint32_t gpu = instruments_of(SOURCE_GPU) & selected;
 	uint32_t traced = timestamps;
 
 	if (select_all)
@@ -75,8 +76,9 @@ static void announce_selection(void)
 			traced |= 1U << i;
 	}
 	store_release(&to->metered,
-		      selected & ~(custom | scheduler | instruments_of(SOURCE_UNKNOWN)));
-	store_release(&to->custom, selected & custom);
+		      selected & ~(custom | scheduler | gpu | instruments_of(SOURCE_UNKNOWN)));
+	store_release(&to->custom, (selected & custom) | (gpu & -gpu));
+	store_release(&to->gpu, gpu);
 	store_release(&to->scheduler, selected & scheduler);
 	store_release(&to->traced, traced);
 	store_release(&to->generation, (to->generation + 2) | 1);
@@ -126,21 +128,17 @@ static void apply_choices(struct app_choices *choices)
 	announce_selection();
 }
 
-int pmucnt__instruments_select(const char *names, bool from_environment)
+int pmucnt__instruments_apply(struct app_choices *choices, bool from_environment)
 {
-	struct app_choices choices;
-	int err = pmucnt__choices_parse(names, &choices);
+	int err;
 
-	if (err)
-		return err;
 	pmucnt__app_lock();
-	err = check_choices(&choices, from_environment);
-	if (!err && !environment_chose) {
-		apply_choices(&choices);
+	err = check_choices(choices, from_environment);
+	if (!err && (from_environment || !environment_chose)) {
+		apply_choices(choices);
 		environment_chose = from_environment;
 	}
 	pmucnt__app_unlock();
-	pmucnt__choices_free(&choices);
 	return err;
 }
 
@@ -148,6 +146,13 @@ int pmucnt__instrument_add(struct app_choice *choice, struct pmucnt_instrument *
 {
 	int index = find_instrument(choice->metric.name);
 
+	/* The library's own makes way, but keeps its index for the calls that are open. */
+	if (index >= 0 && pmucnt__instruments[index].source == SOURCE_GPU) {
+		char *const name = pmucnt__map.metrics[index].name;
+
+		memcpy(name + strlen(name), ":builtin", sizeof(":builtin"));
+		index = -ENOENT;
+	}
 	if (index >= 0 && pmucnt__instruments[index].source != SOURCE_UNKNOWN)
 		return pmucnt_fail(-EEXIST, "'%s' is already an instrument", choice->metric.name);
 	if (index < 0 && nr_instruments == APP_METRICS_MAX)

@@ -14,7 +14,8 @@
 struct app_selection {
 	uint32_t generation; /* never 0 once there is a selection */
 	uint32_t metered; /* read by each thread at begin and end */
-	uint32_t custom;
+	uint32_t custom; /* those with hooks, which one of the GPU's has for them all */
+	uint32_t gpu;
 	uint32_t scheduler;
 	uint32_t traced;
 };
@@ -25,7 +26,7 @@ extern struct app_selection pmucnt__selection;
 #pragma GCC visibility pop
 
 /* A selection from the environment may name unknown instruments, and overrides later ones. */
-int pmucnt__instruments_select(const char *names, bool from_environment);
+int pmucnt__instruments_apply(struct app_choices *choices, bool from_environment);
 /* Add an instrument of the application's own. Needs the registry's lock. */
 int pmucnt__instrument_add(struct app_choice *choice, struct pmucnt_instrument **instrument);
 void pmucnt__instruments_flush(void);

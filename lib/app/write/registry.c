@@ -19,6 +19,11 @@ struct tables {
 struct app_item *pmucnt__items;
 unsigned int pmucnt__nr_items;
 const struct app_item pmucnt__no_item;
+const struct app_item pmucnt__region_item = {
+	.type = APP_ENTRY_REGION,
+	.flags = APP_ENTRY_BEGUN,
+	.nr_slots = REGION_BEGUN + 1,
+};
 
 static struct tables *tables;
 static struct app_item *free_items;
@@ -44,7 +49,7 @@ int pmucnt__name_check(const char *what, const char *text, size_t max)
 	return 0;
 }
 
-static uint32_t hash_text(uint32_t hash, const char *text)
+uint32_t pmucnt__hash_text(uint32_t hash, const char *text)
 {
 	while (*text)
 		hash = hash * 31 + (unsigned char)*text++;
@@ -54,7 +59,8 @@ static uint32_t hash_text(uint32_t hash, const char *text)
 /* The link that points to the item of this name, or the NULL at the end of its chain. */
 static struct app_item **find_link(const char *group, const char *name)
 {
-	struct app_item **link = &tables->chains[hash_text(hash_text(0, group), name) % HASH_SIZE];
+	struct app_item **link =
+		&tables->chains[pmucnt__hash_text(pmucnt__hash_text(0, group), name) % HASH_SIZE];
 
 	for (; *link; link = &(*link)->next) {
 		const struct app_entry *entry = item_entry(*link);
@@ -176,7 +182,8 @@ static bool is_same(const struct app_item *item, const struct app_item *wanted,
 	if (item->unit != wanted->unit || item->kind != wanted->kind ||
 	    item->flags != wanted->flags || item->nr_bounds != wanted->nr_bounds ||
 	    item->variable != wanted->variable || item->callback != wanted->callback ||
-	    item->data != wanted->data)
+	    item->data != wanted->data || item->source_type != wanted->source_type ||
+	    item->scale != wanted->scale)
 		return false;
 	for (unsigned int i = 0; i < item->nr_bounds; i++)
 		if (pmucnt__map.bounds[item->slot + i] != bounds[i])

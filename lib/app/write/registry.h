@@ -17,7 +17,11 @@ struct app_item {
 	uint8_t unit;
 	uint8_t kind;
 	uint8_t nr_bounds;
+	uint8_t source_type; /* enum pmucnt_counter_type of a variable or callback */
 	uint64_t references;
+	double scale; /* of a variable or callback, or 0 */
+	uint64_t unwrapped; /* its last reading, if that has 32 bits and only grows */
+	uint64_t early_calls; /* of a region, before the program had started OpenCL */
 	const void *variable;
 	int (*callback)(void *value, void *data);
 	void *data;
@@ -30,6 +34,8 @@ extern struct app_item *pmucnt__items;
 extern unsigned int pmucnt__nr_items;
 /* The handle of whatever could not be registered. */
 extern const struct app_item pmucnt__no_item;
+/* What to register for a region. */
+extern const struct app_item pmucnt__region_item;
 #pragma GCC visibility pop
 
 static inline struct app_entry *item_entry(const struct app_item *item)
@@ -43,6 +49,7 @@ static inline uint32_t item_offset(const struct app_item *item)
 	return load_relaxed(&item->head.offset);
 }
 
+uint32_t pmucnt__hash_text(uint32_t hash, const char *text);
 int pmucnt__name_check(const char *what, const char *text, size_t max);
 
 static inline int pmucnt__group_check(const char *group)

@@ -22,14 +22,15 @@ struct span {
 	uint64_t start_ns;
 	uint64_t duration_ns;
 	pid_t tid;
-	unsigned int instrument;
+	uint16_t instrument;
+	bool was_queued; /* the next span, which has no region, is from then to its submission */
 };
 
 #define SPANS_SIZE (SPANS_MAX * sizeof(struct span))
 
 static struct span *spans;
 /* Including those for which there was no room. */
-static uint64_t nr_spans;
+static uint64_t nr_spans, nr_queued;
 
 static struct span *map_spans(void)
 {
@@ -48,24 +49,50 @@ static struct span *map_spans(void)
 	return memory;
 }
 
-void pmucnt__trace_add(const struct app_item *region, unsigned int instrument, pid_t tid,
-		       uint64_t start_ns, uint64_t duration_ns)
+/* Return NULL if there is no room. */
+static inline struct span *take_spans(unsigned int count)
 {
-	const uint64_t index = __atomic_fetch_add(&nr_spans, 1, __ATOMIC_RELAXED);
-	struct span *span = load_acquire(&spans);
+	const uint64_t index = __atomic_fetch_add(&nr_spans, count, __ATOMIC_RELAXED);
+	struct span *all = load_acquire(&spans);
 
-	if (index >= SPANS_MAX)
-		return;
-	if (!span)
-		span = map_spans();
-	if (!span)
-		return;
-	span += index;
+	if (index + count > SPANS_MAX)
+		return NULL;
+	all = all ?: map_spans();
+	return all ? all + index : NULL;
+}
+
+static void fill_span(struct span *span, const struct app_item *region, unsigned int instrument,
+		      pid_t tid, uint64_t start_ns, uint64_t duration_ns)
+{
 	span->start_ns = start_ns;
 	span->duration_ns = duration_ns;
 	span->tid = tid;
 	span->instrument = instrument;
 	store_release(&span->region, region);
+}
+
+void pmucnt__trace_add(const struct app_item *region, unsigned int instrument, pid_t tid,
+		       uint64_t start_ns, uint64_t duration_ns)
+{
+	struct span *const span = take_spans(1);
+
+	if (span)
+		fill_span(span, region, instrument, tid, start_ns, duration_ns);
+}
+
+void pmucnt__trace_add_queued(const struct app_item *region, unsigned int instrument, pid_t tid,
+			      uint64_t start_ns, uint64_t duration_ns, uint64_t queued_ns,
+			      uint64_t submitted_ns)
+{
+	struct span *const span = take_spans(2);
+
+	__atomic_fetch_add(&nr_queued, 1, __ATOMIC_RELEASE);
+	if (!span)
+		return;
+	span[1].start_ns = queued_ns;
+	span[1].duration_ns = submitted_ns - queued_ns;
+	span->was_queued = true;
+	fill_span(span, region, instrument, tid, start_ns, duration_ns);
 }
 
 void pmucnt__trace_reset(void)
@@ -74,6 +101,7 @@ void pmucnt__trace_reset(void)
 		munmap(spans, SPANS_SIZE);
 	spans = NULL;
 	nr_spans = 0;
+	nr_queued = 0;
 }
 
 /* The format's times are microseconds. */
@@ -112,8 +140,15 @@ static void put_span(FILE *out, const struct span *span, uint64_t id)
 		return;
 	}
 	open_event(out, span, 'b', start_ns);
-	fprintf(out, ",\"id2\":{\"local\":\"%#" PRIx64 "\"},\"args\":{\"instrument\":\"%s\"}}", id,
+	fprintf(out, ",\"id2\":{\"local\":\"%#" PRIx64 "\"},\"args\":{\"instrument\":\"%s\"", id,
 		pmucnt__map.metrics[span->instrument].name);
+	if (span->was_queued) {
+		put_time(out, "queued", span[1].start_ns);
+		put_time(out, "submitted", span[1].start_ns + span[1].duration_ns);
+		put_time(out, "start", start_ns);
+		put_time(out, "end", start_ns + span->duration_ns);
+	}
+	fputs("}}", out);
 	open_event(out, span, 'e', start_ns + span->duration_ns);
 	fprintf(out, ",\"id2\":{\"local\":\"%#" PRIx64 "\"}}", id);
 }
@@ -121,11 +156,12 @@ static void put_span(FILE *out, const struct span *span, uint64_t id)
 int pmucnt__trace_print(FILE *out)
 {
 	const struct span *all;
-	uint64_t count, written = 0;
+	uint64_t count, queued, written = 0;
 	int err = pmucnt__publish();
 
 	if (err)
 		return err;
+	queued = load_acquire(&nr_queued);
 	count = load_relaxed(&nr_spans);
 	all = load_acquire(&spans);
 
@@ -140,7 +176,7 @@ int pmucnt__trace_print(FILE *out)
 			put_span(out, &all[i], ++written);
 	fprintf(out,
 		"\n],\"displayTimeUnit\":\"ns\",\"metadata\":{\"dropped_spans\":%" PRIu64 "}}\n",
-		count - written);
+		count - queued - written);
 	if (!fflush(out) && !ferror(out))
 		return 0;
 	errno = errno ?: EIO;

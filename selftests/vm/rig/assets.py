@@ -53,7 +53,7 @@ def qemu_x86() -> Path:
 
 
 def libraries() -> list[str]:
-    return [name for name in listed("build.host") if name.endswith("-dev")]
+    return [name for name in listed("build.host") if name.endswith(("-dev", "-headers"))]
 
 
 def unpack_tree(arch: Arch, packages: list[str], root: Path) -> Path:

@@ -28,11 +28,13 @@ LAYERS: dict[str, list[str]] = {
     "lib/extra/names": ["lib/extra"],
     "lib/extra/recording": ["lib/extra/block"],
     "lib/app/write": ["lib/event", "lib/table"],
+    "lib/opencl": ["lib/util"],
+    "lib/app/gpu": ["lib/app/write", "lib/opencl"],
     "lib/app/read": ["lib/app/write"],
     "lib/app/report": ["lib/app/read"],
-    "lib/app": ["lib/app/report"],
+    "lib/app": ["lib/app/report", "lib/app/gpu"],
 }
-# The stored format of an application's counters lies below all three of its folders.
+# The stored format of an application's counters lies below all of its folders.
 PLACED = {"lib/app/layout.h": "lib/app/write"}
 
 NOT_CODE = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S)
