@@ -10,10 +10,10 @@ cd /out
 # Emulated interrupts are so slow that the kernel would throttle them.
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 cp "$(command -v hotspots)" .
-pmucnt profile {options} -- hotspots {rounds} 100003 >lines
+pmucnt profile -e {events} {options} -- hotspots {rounds} 100003 >lines
 pmucnt report --format csv --include object=hotspots >first.csv 2>/dev/null
-# The emulator may not run the CPU that reads for a long time, so the buffer holds every sample.
-pmucnt profile {options} --call-graph dwarf --buffer 16384 -o /tmp/unwound -- \\
+# Emulated unwinding cannot keep up, so the buffer holds every sample. Of instructions they are few.
+pmucnt profile -e {last} {options} --call-graph dwarf --buffer 16384 -o /tmp/unwound -- \\
     frameless {steps} {ways} clock
 pmucnt report /tmp/unwound --format folded --inlines --exclude object=[kernel] >unwound 2>/dev/null
 """
@@ -21,8 +21,8 @@ pmucnt report /tmp/unwound --format folded --inlines --exclude object=[kernel] >
 
 class Guests(Case):
     def check(self, guest, gprof, events, options, rounds, steps, only=()):
-        script = SCRIPT.format(options=f"-e {','.join(events)} {options}", rounds=rounds,
-                               steps=steps, ways=" ".join(WAYS))
+        script = SCRIPT.format(events=",".join(events), last=events[-1], options=options,
+                               rounds=rounds, steps=steps, ways=" ".join(WAYS))
         self.call(VM, *guest, "--out", self.dir, "--", "sh", "-c", script)
         here = ["-i", "pmucnt.prof", "--symbols", ".", *only]
 
