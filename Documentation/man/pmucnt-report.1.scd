@@ -23,8 +23,9 @@ of *pmucnt-report-profile*(1) instead.
 
 *-i*, *--input* _file_
 	What to read; *-* is standard input. The default is _pmucnt.rec_, or else
-	the profile _pmucnt.prof_. Several files of one host and the same events
-	are read in order of time.
+	the profile _pmucnt.prof_, or else the flight recorder's files in
+	_/var/log/pmucnt_. Several files of one host and the same events are read
+	in order of time.
 
 *--from* _time_, *--to* _time_
 	Only the intervals that end after the first and no later than the second.

@@ -31,6 +31,7 @@ while it ran.
 
 *-i*, *--input* _file_
 	Replay a recording made by *pmucnt-record*(1). May be repeated, for rotated files.
+	Without _file_, replay _pmucnt.rec_, or else the flight recorder's files in _/var/log/pmucnt_.
 
 *--per* _group_
 	Start with a row for each *cpu*, *core*, *llc*, *die*, *socket*, *node*, *type*, *set* or

@@ -2,6 +2,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "array.h"
 #include "command.h"
@@ -156,6 +157,23 @@ void cli_no_operands(char *const *operands)
 		cli_usage_error("unexpected argument '%s'; see --help", *operands);
 }
 
+/* Whether the option, which getopt_long() has given a value or refused, stands by itself. */
+static bool take_bare(const struct parser *parser, int code, char **argv)
+{
+	const struct cli_option *const option = find_option(parser, code == ':' ? optopt : code);
+
+	if (!option || !option->bare)
+		return false;
+	if (code != ':') {
+		if (optarg != argv[optind - 1] || optarg[0] != '-' || !optarg[1] ||
+		    !access(optarg, F_OK))
+			return false;
+		optind--;
+	}
+	*option->bare = true;
+	return true;
+}
+
 char **cli_parse(const struct cli_command *command, const struct cli_option *options, int argc,
 		 char **argv)
 {
@@ -176,6 +194,8 @@ char **cli_parse(const struct cli_command *command, const struct cli_option *opt
 		/* In the middle of a cluster such as -xy, optind has not yet moved on. */
 		const bool is_long = optind > before && strncmp(argv[optind - 1], "--", 2) == 0;
 
+		if (take_bare(&parser, code, argv))
+			continue;
 		if (!option)
 			explain(&parser, code, is_long ? argv[optind - 1] : NULL);
 		if (option == &help_option)

@@ -19,6 +19,7 @@ void cli_words_add(struct cli_words *list, const char *word);
  * @name: its long form. Without one, the entry is a heading in the help.
  * @value: what the help calls its value, such as "FILE"; NULL if it takes none
  * @help: its lines in the help, or NULL to leave it out
+ * @bare: set if it is given with no value after it, which is then allowed
  * @flag: set if the option is given
  * @text: receives the value as it is
  * @words: has it appended
@@ -39,6 +40,7 @@ struct cli_option {
 	const char *value;
 	const char *help;
 
+	bool *bare;
 	bool *flag;
 	const char **text;
 	struct cli_words *words;

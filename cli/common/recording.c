@@ -2,6 +2,8 @@
 /* Recordings as the source of a command. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -87,6 +89,59 @@ static void check_owners(const struct cli_source *cli)
 		cli_die("the recording has no processes; make one with 'pmucnt record --per process'");
 	if (missing)
 		cli_die("the recording has no cgroups; make one with 'pmucnt record --per cgroup'");
+}
+
+/* The open file has no number, and a higher one is later. */
+static int latest_first(const void *a, const void *b)
+{
+	const char *const x = *(char *const *)a, *const y = *(char *const *)b;
+
+	return (!strcmp(y, CLI_FLIGHT_RECORDING) - !strcmp(x, CLI_FLIGHT_RECORDING)) ?:
+		       strverscmp(y, x);
+}
+
+/* The recorder may have been restarted with other events, and such files cannot be read as one. */
+static size_t count_alike(const glob_t *found)
+{
+	struct pmucnt_recording_options options = {
+		.size = sizeof(options),
+		.paths = (const char *const *)found->gl_pathv,
+		.nr_paths = found->gl_pathc,
+	};
+
+	for (; options.nr_paths > 1; options.nr_paths--) {
+		struct pmucnt_recording *recording = NULL;
+		const int err = pmucnt_recording_open(&options, &recording);
+
+		pmucnt_recording_close(recording);
+		if (err != -EINVAL)
+			break;
+	}
+	return options.nr_paths;
+}
+
+void cli_recording_defaults(struct cli_words *paths)
+{
+	static glob_t found;
+	size_t count;
+
+	if (!access(CLI_DEFAULT_RECORDING, F_OK) || access(CLI_FLIGHT_DIR, F_OK)) {
+		cli_words_add(paths, CLI_DEFAULT_RECORDING);
+		return;
+	}
+	if (access(CLI_FLIGHT_DIR, R_OK | X_OK))
+		cli_die("there is no " CLI_DEFAULT_RECORDING
+			" here, and the flight recorder's files are for root");
+	if (glob(CLI_FLIGHT_RECORDING "{,.[0-9]*}", GLOB_BRACE, NULL, &found))
+		cli_die("there is no " CLI_DEFAULT_RECORDING " here, and no " CLI_FLIGHT_RECORDING);
+	qsort(found.gl_pathv, found.gl_pathc, sizeof(*found.gl_pathv), latest_first);
+	count = count_alike(&found);
+	for (size_t i = 0; i < count; i++)
+		cli_words_add(paths, found.gl_pathv[i]);
+	cli_warn("reading the flight recorder's files in " CLI_FLIGHT_DIR);
+	if (count < found.gl_pathc)
+		cli_warn("%s is unlike the later ones, so it and older files are left out",
+			 found.gl_pathv[count]);
 }
 
 struct pmucnt_recording *cli_recording_open(struct cli_source *cli, const struct cli_words *paths)

@@ -9,6 +9,12 @@
 
 /* Where record writes and report reads unless they are told. */
 #define CLI_DEFAULT_RECORDING "pmucnt.rec"
+/* The flight recorder's series, as pmucnt-recorder.service has it. */
+#define CLI_FLIGHT_DIR "/var/log/pmucnt"
+#define CLI_FLIGHT_RECORDING CLI_FLIGHT_DIR "/flight.rec"
+
+/* Add the files to read when none is named: the default if it is here, or else the flight recorder's. */
+void cli_recording_defaults(struct cli_words *paths);
 
 /*
  * In place of cli_source_open(): set @cli->source to the files, narrowed by -C and -e, with their

@@ -62,7 +62,8 @@ static void parse_options(struct report *report, struct cli_words *overlay, int 
 	bool summary = false, spread = false, marks = false, info = false;
 	const struct cli_option options[] = {
 		{ 'i', "input", "FILE",
-		  "what to read (" CLI_DEFAULT_RECORDING "); - is standard input.\n"
+		  "what to read (" CLI_DEFAULT_RECORDING ", or else the flight recorder's\n"
+		  "files); - is standard input.\n"
 		  "Several files, such as rotated ones, are read in order of time.",
 		  .words = &report->paths },
 		{ 0, "from", "TIME",
@@ -106,7 +107,7 @@ static void parse_options(struct report *report, struct cli_words *overlay, int 
 	for (char **path = cli_parse(&command, options, argc, argv); *path; path++)
 		cli_words_add(&report->paths, *path);
 	if (!report->paths.count)
-		cli_words_add(&report->paths, CLI_DEFAULT_RECORDING);
+		cli_recording_defaults(&report->paths);
 	cli_print_resolve(&report->print, &report->source);
 	if (summary || spread)
 		choose_view(report, spread ? REPORT_SPREAD : REPORT_SUMMARY);

@@ -27,11 +27,14 @@ static void parse_options(struct options *options, int argc, char **argv)
 			"Watch the cycles, instructions and IPC of each CPU, or of whoever runs on them.\n"
 			"Press F1 or h for the keys.\n",
 	};
+	bool replay = false;
 	const struct cli_option table[] = {
 		CLI_INTERVAL_OPTION(&options->source,
 				    "update every TIME, such as 500ms or 2s (default 1s)"),
-		{ 'i', "input", "FILE", "replay a recording; may be repeated for rotated files",
-		  .words = &options->inputs },
+		{ 'i', "input", "FILE",
+		  "replay a recording; may be repeated for rotated files.\n"
+		  "Without FILE, " CLI_DEFAULT_RECORDING " or else the flight recorder's",
+		  .bare = &replay, .words = &options->inputs },
 		CLI_SELECT_OPTIONS(&options->source),
 		CLI_METRIC_OPTION(&options->source),
 		CLI_LIVE_OPTIONS(&options->source),
@@ -50,6 +53,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 	};
 
 	cli_parse(&command, table, argc, argv);
+	if (replay)
+		cli_recording_defaults(&options->inputs);
 	cli_print_resolve(&options->print, &options->source);
 	options->batch |= options->count != 0;
 	if (!options->inputs.count)
