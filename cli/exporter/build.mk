@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-only
-exporter_PKGS := libmicrohttpd
+exporter_PKGS := libmicrohttpd gnutls

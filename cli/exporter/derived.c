@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <stdlib.h>
 
 #include "derived.h"
 #include "syntax.h"
@@ -24,15 +25,19 @@ void derived_write_row(FILE *out, const char *name, const char *labels,
 void derived_write_cpus(FILE *out, const struct pmucnt_metrics *chosen,
 			const struct pmucnt_rows *rows)
 {
-	static const char cpu[] = "pmucnt_cpu_metric", machine[] = "pmucnt_machine_metric";
+	static const char machine[] = "pmucnt_machine_metric";
+	const bool of_cpus = pmucnt_rows_kind(rows) == pmucnt_kind_get(PMUCNT_LEVEL_CPU);
+	const char *const name = of_cpus ? "pmucnt_cpu_metric" : "pmucnt_group_metric";
 
-	write_family(out, cpu, "gauge", "A metric of -M, between the last two reads.");
+	write_family(out, name, "gauge", "A metric of -M, between the last two reads.");
 	for (unsigned int i = 0; i < pmucnt_rows_count(rows); i++) {
-		char labels[24];
+		const struct pmucnt_row *const row = pmucnt_rows_get(rows, i);
+		/* The names of groups are of letters, digits and a few marks. */
+		char *const labels = of_cpus ? cli_format("cpu=\"%d\"", pmucnt_row_id(row)) :
+					       cli_format("group=\"%s\"", pmucnt_row_name(row));
 
-		snprintf(labels, sizeof(labels), "cpu=\"%d\"",
-			 pmucnt_row_id(pmucnt_rows_get(rows, i)));
-		derived_write_row(out, cpu, labels, chosen, rows, pmucnt_rows_get(rows, i));
+		derived_write_row(out, name, labels, chosen, rows, row);
+		free(labels);
 	}
 	write_family(out, machine, "gauge", "The same over all the CPUs.");
 	derived_write_row(out, machine, "", chosen, rows, pmucnt_rows_total(rows));

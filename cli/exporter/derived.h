@@ -9,7 +9,7 @@
 void derived_write_row(FILE *out, const char *name, const char *labels,
 		       const struct pmucnt_metrics *chosen, const struct pmucnt_rows *rows,
 		       const struct pmucnt_row *row);
-/* Those of each CPU in @rows, and of them all. */
+/* Those of each CPU or group in @rows, and of them all. */
 void derived_write_cpus(FILE *out, const struct pmucnt_metrics *chosen,
 			const struct pmucnt_rows *rows);
 

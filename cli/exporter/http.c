@@ -17,6 +17,8 @@
 /* Longer than the usual scrape intervals, so that Prometheus keeps its connection. */
 #define IDLE_TIMEOUT_S 90
 
+#define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
+
 #define TYPE_METRICS "text/plain; version=0.0.4; charset=utf-8"
 #define TYPE_HTML "text/html; charset=utf-8"
 #define TYPE_TEXT "text/plain; charset=utf-8"
@@ -35,6 +37,7 @@ TAILQ_HEAD(client_list, client);
 struct http {
 	struct MHD_Daemon *daemon;
 	struct MHD_Response *metrics; /* shared by all who scrape before the next is published */
+	const struct tls *tls;
 	http_scrape_fn on_scrape;
 	void *arg;
 	struct client_list clients; /* the one longest without a scrape is first */
@@ -82,13 +85,18 @@ static struct client *client_admit(struct http *http, int fd)
 static void on_connection(void *arg, struct MHD_Connection *conn, void **context,
 			  enum MHD_ConnectionNotificationCode code)
 {
+	struct http *const http = arg;
 	const union MHD_ConnectionInfo *info;
 
 	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
 		info = MHD_get_connection_info(conn, MHD_CONNECTION_INFO_CONNECTION_FD);
-		*context = client_admit(arg, info->connect_fd);
+		*context = client_admit(http, info->connect_fd);
+		if (!http->tls->client_ca.path)
+			return;
+		info = MHD_get_connection_info(conn, MHD_CONNECTION_INFO_GNUTLS_SESSION);
+		tls_require_client(info->tls_session);
 	} else {
-		client_unlist(arg, *context);
+		client_unlist(http, *context);
 		free(*context);
 	}
 }
@@ -158,7 +166,7 @@ static enum MHD_Result on_request(void *arg, struct MHD_Connection *conn, const 
 
 /* NOLINTEND(readability-non-const-parameter) */
 
-struct http *http_start(int listen_fd, http_scrape_fn on_scrape, void *arg)
+struct http *http_start(int listen_fd, const struct tls *tls, http_scrape_fn on_scrape, void *arg)
 {
 	struct http *http = calloc(1, sizeof(*http));
 	struct MHD_OptionItem options[] = {
@@ -166,17 +174,26 @@ struct http *http_start(int listen_fd, http_scrape_fn on_scrape, void *arg)
 		{ MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL },
 		{ MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL },
 		{ MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL },
+		/* The rest are for TLS, and each ends the list if it is not wanted. */
+		{ tls->key.path ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0,
+		  tls->key.text.data },
+		{ MHD_OPTION_HTTPS_MEM_CERT, 0, tls->certificate.text.data },
+		{ MHD_OPTION_HTTPS_PRIORITIES, 0, (char[]){ TLS_PRIORITIES } },
+		{ tls->client_ca.path ? MHD_OPTION_HTTPS_MEM_TRUST : MHD_OPTION_END, 0,
+		  tls->client_ca.text.data },
 		{ MHD_OPTION_END, 0, NULL },
 	};
 
 	if (!http)
 		return NULL;
+	http->tls = tls;
 	http->on_scrape = on_scrape;
 	http->arg = arg;
 	TAILQ_INIT(&http->clients);
-	http->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, http,
-					MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
-					MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+	http->daemon = MHD_start_daemon(MHD_USE_EPOLL | (tls->key.path ? MHD_USE_TLS : 0), 0, NULL,
+					NULL, on_request, http, MHD_OPTION_NOTIFY_CONNECTION,
+					on_connection, http, MHD_OPTION_ARRAY, options,
+					MHD_OPTION_END);
 	if (!http->daemon) {
 		free(http);
 		return NULL;

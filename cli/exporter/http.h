@@ -4,13 +4,15 @@
 
 #include <stddef.h>
 
+#include "tls.h"
+
 struct http;
 
 /* Called for each scrape before it is answered, to give the owner a chance to http_publish(). */
 typedef void (*http_scrape_fn)(void *arg);
 
-/* Serves on a listening socket, which it takes over. Returns NULL on failure. */
-struct http *http_start(int listen_fd, http_scrape_fn on_scrape, void *arg);
+/* Serves on a listening socket, which it takes over. @tls must last. Returns NULL on failure. */
+struct http *http_start(int listen_fd, const struct tls *tls, http_scrape_fn on_scrape, void *arg);
 void http_stop(struct http *http);
 
 /* Answers scrapes with a copy of this text from now on; with NULL, with an error. */

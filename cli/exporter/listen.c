@@ -86,7 +86,7 @@ static int bind_host(const char *host, const char *port)
 }
 
 /* With port 0, this is how to learn which one the kernel chose. */
-static void announce(int fd)
+static void announce(int fd, const char *scheme)
 {
 	struct sockaddr_storage name;
 	socklen_t size = sizeof(name);
@@ -97,12 +97,12 @@ static void announce(int fd)
 			NI_NUMERICHOST | NI_NUMERICSERV))
 		return;
 	if (strchr(host, ':'))
-		cli_warn("serving http://[%s]:%s/metrics", host, port);
+		cli_warn("serving %s://[%s]:%s/metrics", scheme, host, port);
 	else
-		cli_warn("serving http://%s:%s/metrics", host, port);
+		cli_warn("serving %s://%s:%s/metrics", scheme, host, port);
 }
 
-int listen_open(const struct listen_address *address)
+int listen_open(const struct listen_address *address, const char *scheme)
 {
 	/* The IPv6 wildcard takes IPv4 as well, on a kernel that has IPv6. */
 	int fd = bind_host(address->host[0] ? address->host : "::", address->port);
@@ -111,6 +111,6 @@ int listen_open(const struct listen_address *address)
 		fd = bind_host("0.0.0.0", address->port);
 	if (fd < 0)
 		cli_die("cannot listen on %s:%s: %s", address->host, address->port, strerror(-fd));
-	announce(fd);
+	announce(fd, scheme);
 	return fd;
 }

@@ -13,6 +13,6 @@ struct listen_address {
 /* Takes "HOST:PORT", "[IPV6]:PORT", ":PORT", and a bare port for loopback. Returns 0 or -EINVAL. */
 int listen_parse(const char *text, struct listen_address *address);
 /* Returns the socket, having logged where it is; or exits with the reason. */
-int listen_open(const struct listen_address *address);
+int listen_open(const struct listen_address *address, const char *scheme);
 
 #endif /* EXPORTER_LISTEN_H */

@@ -8,6 +8,7 @@
 
 struct page {
 	FILE *out;
+	const struct reader *reader;
 	struct pmucnt_source *source;
 	const struct pmucnt_snapshot *snapshot;
 	unsigned int nr_cpus;
@@ -25,15 +26,34 @@ static void write_event_label(const struct page *page, unsigned int event)
 	write_label(page->out, "event", pmucnt_source_event_name(page->source, event));
 }
 
+/* The CPU's index in the baseline, or -1. */
+static int find_base(const struct page *page, unsigned int index)
+{
+	const struct pmucnt_snapshot *const baseline = page->reader->baseline;
+
+	return baseline ?
+		       pmucnt_snapshot_find(baseline, pmucnt_snapshot_cpu(page->snapshot, index)) :
+		       -1;
+}
+
 /* A total that is not advancing would read as a rate of zero, so it is left out. */
 static bool get_total(const struct page *page, unsigned int index, unsigned int event,
 		      uint64_t *count, uint64_t *running_ns)
 {
-	const enum pmucnt_state state = pmucnt_snapshot_value(page->snapshot, index, event, count,
-							      running_ns);
+	const int base = find_base(page, index);
+	uint64_t base_count = 0, base_ns = 0;
 
-	return state == PMUCNT_STATE_OK && *running_ns &&
-	       !pmucnt_snapshot_cpu_flags(page->snapshot, index);
+	pmucnt_snapshot_value(page->snapshot, index, event, count, running_ns);
+	if (reader_state(page->reader, index, event) != PMUCNT_STATE_OK || !*running_ns)
+		return false;
+	if (base >= 0)
+		pmucnt_snapshot_value(page->reader->baseline, base, event, &base_count, &base_ns);
+	/* A leased event starts again with its lease. */
+	if (*running_ns < base_ns || *count < base_count)
+		return true;
+	*count -= base_count;
+	*running_ns -= base_ns;
+	return true;
 }
 
 static void write_counts(const struct page *page, const char *name, unsigned int event)
@@ -52,10 +72,9 @@ static void write_counts(const struct page *page, const char *name, unsigned int
 
 static void write_pair(const struct page *page, const char *cycles, const char *instructions)
 {
-	write_family(page->out, cycles, "counter", "Cycles counted since the module was loaded.");
+	write_family(page->out, cycles, "counter", "Cycles since counting began.");
 	write_counts(page, cycles, CYCLES);
-	write_family(page->out, instructions, "counter",
-		     "Instructions counted since the module was loaded.");
+	write_family(page->out, instructions, "counter", "Instructions since counting began.");
 	write_counts(page, instructions, INSTRUCTIONS);
 }
 
@@ -64,8 +83,7 @@ static void write_extra_events(const struct page *page)
 	static const char name[] = "pmucnt_events_total";
 
 	if (page->nr_events > FIRST_EXTRA)
-		write_family(page->out, name, "counter",
-			     "Counts of the further events that the module was loaded with.");
+		write_family(page->out, name, "counter", "Counts of further events.");
 	for (unsigned int event = FIRST_EXTRA; event < page->nr_events; event++)
 		write_counts(page, name, event);
 }
@@ -88,16 +106,6 @@ static void write_running_times(const struct page *page)
 	}
 }
 
-static enum pmucnt_state get_state(const struct page *page, unsigned int index, unsigned int event)
-{
-	const enum pmucnt_state state = pmucnt_snapshot_value(page->snapshot, index, event, NULL,
-							      NULL);
-
-	if (state == PMUCNT_STATE_OK && pmucnt_snapshot_cpu_flags(page->snapshot, index))
-		return PMUCNT_STATE_STALE;
-	return state;
-}
-
 static void write_states(const struct page *page)
 {
 	static const char name[] = "pmucnt_event_state";
@@ -108,7 +116,7 @@ static void write_states(const struct page *page)
 			begin_cpu(page, name, i);
 			write_event_label(page, event);
 			write_label(page->out, "state",
-				    pmucnt_state_name(get_state(page, i, event)));
+				    pmucnt_state_name(reader_state(page->reader, i, event)));
 			fputs("} 1\n", page->out);
 		}
 	}
@@ -118,11 +126,18 @@ static void write_states(const struct page *page)
 static const char *get_busy(const struct page *page, unsigned int index, struct pmucnt_busy *busy)
 {
 	const enum pmucnt_busy_source source = pmucnt_snapshot_busy(page->snapshot, index, busy);
+	const int base = find_base(page, index);
+	struct pmucnt_busy before;
 
 	if (pmucnt_snapshot_cpu_flags(page->snapshot, index))
 		return NULL;
+	if (base >= 0 && pmucnt_snapshot_busy(page->reader->baseline, base, &before)) {
+		busy->busy_ns -= before.busy_ns;
+		busy->clock_ns -= before.clock_ns;
+		busy->cycles -= before.cycles;
+	}
 	for (unsigned int event = 0; event < page->nr_events; event++) {
-		const enum pmucnt_state state = get_state(page, index, event);
+		const enum pmucnt_state state = reader_state(page->reader, index, event);
 
 		if (state == PMUCNT_STATE_OK || state == PMUCNT_STATE_STARVED)
 			return pmucnt_busy_source_name(source);
@@ -227,27 +242,64 @@ static void write_sample_time(const struct page *page)
 	end_seconds(page->out, pmucnt_snapshot_realtime_ns(page->snapshot));
 }
 
+static void write_cpu_counts(const struct page *page)
+{
+	static const enum pmucnt_state states[] = {
+		PMUCNT_STATE_OK,      PMUCNT_STATE_OFFLINE,	PMUCNT_STATE_EXCLUDED,
+		PMUCNT_STATE_STARVED, PMUCNT_STATE_UNSUPPORTED, PMUCNT_STATE_WAITING,
+		PMUCNT_STATE_STALE,   PMUCNT_STATE_UNKNOWN,
+	};
+	static const char name[] = "pmucnt_cpus";
+
+	write_family(page->out, name, "gauge", "The CPUs on which an event is in a state.");
+	for (unsigned int event = 0; event < page->nr_events; event++) {
+		for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
+			const unsigned int count = reader_count_cpus(page->reader, event,
+								     states[i]);
+
+			if (!count)
+				continue;
+			fprintf(page->out, "%s{state=\"%s\"", name, pmucnt_state_name(states[i]));
+			write_event_label(page, event);
+			fprintf(page->out, "} %u\n", count);
+		}
+	}
+}
+
+static void write_cpus(const struct page *page, bool node_names)
+{
+	write_pair(page, "pmucnt_cycles_total", "pmucnt_instructions_total");
+	if (node_names)
+		write_pair(page, "node_perf_cpucycles_total", "node_perf_instructions_total");
+	write_extra_events(page);
+	write_running_times(page);
+	write_states(page);
+	write_busy_times(page);
+	write_clocks(page);
+	write_topology(page);
+	write_sets(page, page->reader->feed.cli->sets);
+}
+
 static void write_snapshot(FILE *out, const struct reader *reader, bool node_names)
 {
+	static const char source[] = "pmucnt_exporter_source_info";
 	const struct page page = {
 		.out = out,
-		.source = reader->cli->source,
+		.reader = reader,
+		.source = reader->feed.cli->source,
 		.snapshot = reader->intervals.to,
 		.nr_cpus = pmucnt_snapshot_nr_cpus(reader->intervals.to),
 		.nr_events = pmucnt_snapshot_nr_events(reader->intervals.to),
 	};
 
-	write_pair(&page, "pmucnt_cycles_total", "pmucnt_instructions_total");
-	if (node_names)
-		write_pair(&page, "node_perf_cpucycles_total", "node_perf_instructions_total");
-	write_extra_events(&page);
-	write_running_times(&page);
-	write_states(&page);
-	write_busy_times(&page);
-	write_clocks(&page);
-	write_topology(&page);
-	write_sets(&page, reader->cli->sets);
+	if (reader->groups)
+		groups_write(out, reader->groups);
+	else
+		write_cpus(&page, node_names);
+	write_cpu_counts(&page);
 	write_sample_time(&page);
+	write_family(out, source, "gauge", "Where the counts come from.");
+	fprintf(out, "%s{source=\"%s\"} 1\n", source, pmucnt_source_name(page.source));
 }
 
 static void write_number(FILE *out, const char *name, const char *type, const char *help,
@@ -261,15 +313,14 @@ static void write_health(FILE *out, const struct reader *reader)
 {
 	static const char build[] = "pmucnt_exporter_build_info";
 
-	write_number(out, "pmucnt_up", "gauge", "Whether the last read of the module worked.",
-		     reader->up);
-	write_number(out, "pmucnt_exporter_reads_total", "counter", "Attempts to read the module.",
+	write_number(out, "pmucnt_up", "gauge", "Whether the last read worked.", reader->up);
+	write_number(out, "pmucnt_exporter_reads_total", "counter", "Attempts to read the counts.",
 		     reader->reads);
 	write_number(out, "pmucnt_exporter_read_errors_total", "counter", "Attempts that failed.",
 		     reader->errors);
 	write_number(out, "pmucnt_exporter_module_reloads_total", "counter",
 		     "Times that the module was found reloaded, which restarts the totals.",
-		     reader->intervals.nr_breaks);
+		     reader->reloads);
 	write_family(out, build, "gauge", "The version of the exporter.");
 	fprintf(out, "%s{version=\"%s\"} 1\n", build, PMUCNT_VERSION);
 }
@@ -279,7 +330,7 @@ void metrics_write(FILE *out, const struct reader *reader, bool node_names)
 	if (reader->up)
 		write_snapshot(out, reader, node_names);
 	if (reader->rows)
-		derived_write_cpus(out, reader->cli->metrics, reader->rows);
+		derived_write_cpus(out, reader->feed.cli->metrics, reader->rows);
 	if (reader->workloads)
 		workloads_write(out, reader->workloads);
 	write_health(out, reader);

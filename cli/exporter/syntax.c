@@ -9,18 +9,28 @@ void write_family(FILE *out, const char *name, const char *type, const char *hel
 }
 
 /* One byte that is not UTF-8 would fail the whole scrape, so such bytes are spelled out first. */
-void write_label(FILE *out, const char *name, const char *value)
+void write_first_label(FILE *out, const char *name, const char *value)
 {
 	char text[6 * LABEL_MAX + 4];
 
 	pmucnt_text_escape(text, sizeof(text), PMUCNT_FORMAT_TABLE, value);
-	fprintf(out, ",%s=\"", name);
-	for (const char *at = text; *at; at++) {
-		if (*at == '"' || *at == '\\')
-			fputc('\\', out);
-		fputc(*at, out);
+	fputs(name, out);
+	fputs("=\"", out);
+	for (const char *at = text; *at;) {
+		const size_t plain = strcspn(at, "\"\\");
+
+		fwrite(at, 1, plain, out);
+		at += plain;
+		if (*at)
+			fprintf(out, "\\%c", *at++);
 	}
 	fputc('"', out);
+}
+
+void write_label(FILE *out, const char *name, const char *value)
+{
+	fputc(',', out);
+	write_first_label(out, name, value);
 }
 
 void end_seconds(FILE *out, uint64_t ns)

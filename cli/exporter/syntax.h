@@ -8,7 +8,7 @@
 /* The longest value of a label that is never cut. */
 #define LABEL_MAX 1024
 
-/* The module's default events always start with these two. */
+/* The events always start with these two. */
 enum {
 	CYCLES,
 	INSTRUCTIONS,
@@ -16,7 +16,8 @@ enum {
 };
 
 void write_family(FILE *out, const char *name, const char *type, const char *help);
-/* Write a comma and a label, whose value may hold any byte. */
+/* Write a label, whose value may hold any byte. The second puts a comma before it. */
+void write_first_label(FILE *out, const char *name, const char *value);
 void write_label(FILE *out, const char *name, const char *value);
 /* End a sample with its value. */
 void end_seconds(FILE *out, uint64_t ns);

@@ -7,6 +7,7 @@
 #include "owners.h"
 #include "print.h"
 #include "syntax.h"
+#include "total.h"
 #include "workloads.h"
 
 /* A workload that has gone is served for this long, so that every scraper gets its last counts. */
@@ -14,11 +15,7 @@
 
 /* [other] and [idle]. */
 #define NR_REST 2
-
-struct total {
-	uint64_t count;
-	uint64_t running_ns;
-};
+#define NR_NAMES 4
 
 /* The series of one workload. */
 struct workload {
@@ -29,6 +26,7 @@ struct workload {
 	/* Its labels as they are written: the one that tells it apart, and the others. */
 	char *id;
 	char *names;
+	char *values[NR_NAMES]; /* of those others, as the row gave them */
 };
 
 struct kind {
@@ -43,7 +41,6 @@ struct workloads {
 	const struct pmucnt_metrics *metrics;
 	unsigned int nr_events;
 	size_t limit;
-	bool started;
 	bool *counting; /* for each event, on any CPU */
 	struct kind kinds[NR_WORKLOAD_KINDS];
 };
@@ -68,13 +65,25 @@ static char *make_id(const char *path)
 	return make_labels(&key, &path, 1);
 }
 
-static char *make_names(const struct pmucnt_row *row)
+/* A container's name may be found after it has started. */
+static void update_names(struct workload *workload, const struct pmucnt_row *row)
 {
-	static const char *const keys[] = { "name", "container", "pod", "namespace" };
-	const char *const values[] = { pmucnt_row_name(row), pmucnt_row_container(row),
-				       pmucnt_row_pod(row), pmucnt_row_pod_namespace(row) };
+	static const char *const keys[NR_NAMES] = { "name", "container", "pod", "namespace" };
+	const char *const values[NR_NAMES] = { pmucnt_row_name(row), pmucnt_row_container(row),
+					       pmucnt_row_pod(row), pmucnt_row_pod_namespace(row) };
+	bool changed = false;
 
-	return make_labels(keys, values, ARRAY_SIZE(keys));
+	for (size_t i = 0; i < NR_NAMES; i++) {
+		if (!strcmp(values[i] ?: "", workload->values[i] ?: ""))
+			continue;
+		free(workload->values[i]);
+		workload->values[i] = cli_check_alloc(strdup(values[i] ?: ""));
+		changed = true;
+	}
+	if (!changed)
+		return;
+	free(workload->names);
+	workload->names = make_labels(keys, values, NR_NAMES);
 }
 
 /* It takes @id, and leaves the list to be sorted. */
@@ -94,6 +103,8 @@ static void forget(struct workload *workload)
 	free(workload->totals);
 	free(workload->id);
 	free(workload->names);
+	for (size_t i = 0; i < NR_NAMES; i++)
+		free(workload->values[i]);
 }
 
 static struct workload *find(const struct kind *kind, uint64_t subject)
@@ -111,14 +122,7 @@ static uint64_t time_of(const struct pmucnt_row *row)
 static void charge(struct workload *workload, const struct pmucnt_row *row, unsigned int nr_events)
 {
 	workload->time_ns += time_of(row);
-	for (unsigned int event = 0; event < nr_events; event++) {
-		uint64_t count;
-
-		if (!pmucnt_row_count(row, event, &count))
-			continue;
-		workload->totals[event].count += count;
-		workload->totals[event].running_ns += pmucnt_row_running_ns(row, event);
-	}
+	totals_add(workload->totals, row, nr_events);
 }
 
 static void expire(struct kind *kind, uint64_t now_ns)
@@ -162,7 +166,7 @@ static bool admit(const struct workloads *workloads, struct kind *kind,
 	}
 	workload = append(workloads, kind, pmucnt_row_subject(row), id);
 	workload->seen_ns = now_ns;
-	workload->names = make_names(row);
+	update_names(workload, row);
 	return true;
 }
 
@@ -191,9 +195,7 @@ static void update_kind(const struct workloads *workloads, struct kind *kind, ui
 			*array_push(waiting, nr_waiting) = row;
 		} else if (!cli_subject_is_rest(workload->subject)) {
 			workload->seen_ns = now_ns;
-			/* A container's name may be found after it has started. */
-			free(workload->names);
-			workload->names = make_names(row);
+			update_names(workload, row);
 		}
 	}
 	expire(kind, now_ns);
@@ -208,10 +210,9 @@ static void update_kind(const struct workloads *workloads, struct kind *kind, ui
 	free(waiting);
 }
 
-void workloads_update(struct workloads *workloads, const struct cli_intervals *intervals)
+void workloads_update(struct workloads *workloads, const struct pmucnt_snapshot *from,
+		      const struct pmucnt_snapshot *to)
 {
-	const struct pmucnt_snapshot *const to = intervals->to;
-
 	for (unsigned int event = 0; event < workloads->nr_events; event++) {
 		workloads->counting[event] = false;
 		for (unsigned int i = 0; i < pmucnt_snapshot_nr_cpus(to); i++)
@@ -222,11 +223,9 @@ void workloads_update(struct workloads *workloads, const struct cli_intervals *i
 	     kind++) {
 		if (!kind->rows)
 			continue;
-		cli_check(pmucnt_rows_update(kind->rows, workloads->started ? intervals->from : to,
-					     to));
+		cli_check(pmucnt_rows_update(kind->rows, from, to));
 		update_kind(workloads, kind, pmucnt_snapshot_time_ns(to));
 	}
-	workloads->started = true;
 }
 
 struct workloads *workloads_new(struct cli_source *cli, unsigned int kinds, size_t limit)
@@ -277,28 +276,37 @@ enum figure {
 static void write_series(FILE *out, const struct workloads *workloads, const char *name,
 			 enum figure figure, unsigned int event)
 {
+	static const char *const key = "event";
+	const char *const value = figure == RUNNING_TIME || event >= FIRST_EXTRA ?
+					  pmucnt_source_event_name(workloads->source, event) :
+					  NULL;
+	char *event_label;
+
 	if (figure != CPU_TIME && !workloads->counting[event])
 		return;
-	for (unsigned int i = 0; i < NR_WORKLOAD_KINDS; i++) {
-		const struct kind *const kind = &workloads->kinds[i];
+	event_label = make_labels(&key, &value, 1);
+	for (const struct kind *kind = workloads->kinds;
+	     kind < workloads->kinds + NR_WORKLOAD_KINDS; kind++) {
+		char *start;
 
-		for (size_t at = 0; at < kind->count; at++) {
-			const struct workload *const workload = &kind->list[at];
-
-			fprintf(out, "%s{kind=\"%s\"%s%s", name, pmucnt_rows_kind(kind->rows)->name,
-				workload->id, workload->names ?: "");
-			if (figure == RUNNING_TIME || event >= FIRST_EXTRA)
-				write_label(out, "event",
-					    pmucnt_source_event_name(workloads->source, event));
+		if (!kind->rows)
+			continue;
+		start = cli_format("%s{kind=\"%s\"", name, pmucnt_rows_kind(kind->rows)->name);
+		for (const struct workload *at = kind->list; at < kind->list + kind->count; at++) {
+			fputs(start, out);
+			fputs(at->id, out);
+			fputs(at->names ?: "", out);
+			fputs(event_label, out);
 			fputc('}', out);
 			if (figure == COUNT)
-				fprintf(out, " %" PRIu64 "\n", workload->totals[event].count);
-			else if (figure == RUNNING_TIME)
-				end_seconds(out, workload->totals[event].running_ns);
+				fprintf(out, " %" PRIu64 "\n", at->totals[event].count);
 			else
-				end_seconds(out, workload->time_ns);
+				end_seconds(out, figure == CPU_TIME ? at->time_ns :
+								      at->totals[event].running_ns);
 		}
+		free(start);
 	}
+	free(event_label);
 }
 
 /* [other] has none, since it also takes the workloads that have no series. */

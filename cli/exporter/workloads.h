@@ -6,7 +6,6 @@
 #ifndef EXPORTER_WORKLOADS_H
 #define EXPORTER_WORKLOADS_H
 
-#include "intervals.h"
 #include "source.h"
 
 /* A set of kinds has this bit for each. */
@@ -19,8 +18,9 @@ struct workloads;
 /* For the open source of @cli, which must outlive them. Each kind has at most @limit workloads. */
 struct workloads *workloads_new(struct cli_source *cli, unsigned int kinds, size_t limit);
 void workloads_free(struct workloads *workloads);
-/* Call after each read of that source. */
-void workloads_update(struct workloads *workloads, const struct cli_intervals *intervals);
+/* Call after each read of that source. For the first, @from is @to. */
+void workloads_update(struct workloads *workloads, const struct pmucnt_snapshot *from,
+		      const struct pmucnt_snapshot *to);
 void workloads_write(FILE *out, const struct workloads *workloads);
 
 #endif /* EXPORTER_WORKLOADS_H */

@@ -12,3 +12,14 @@ bench: user $(BENCHMARKS)
 .PHONY: bench-unwind
 bench-unwind: user
 	$(Q)PATH=$(abspath $(O))/bin:$$PATH selftests/bench/unwind
+
+SCRAPED := $(O)/selftests/bench/scrape/exporter
+$(SCRAPED): $(call objects,selftests/bench/scrape/machine.c $(wildcard cli/exporter/*.c)) \
+		$(TEST_COMMON) $(CLI_COMMON) $(LIB_SO) $(EXTRA_SO)
+	$(call begin,LD)
+	$(Q)$(CC) $(ALL_LDFLAGS) $(call runpath,/../../../lib) -Wl,--wrap=pmucnt_source_open -o $@ $^ \
+		$(call cli_ldlibs,exporter common)
+
+.PHONY: bench-scrape
+bench-scrape: $(SCRAPED)
+	$(Q)selftests/bench/scrape/run $< "$$(scripts/rig fetch node-exporter)"

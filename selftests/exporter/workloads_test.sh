@@ -11,6 +11,7 @@ slice=/sys/fs/cgroup/export.slice
 uid=0a1b2c3d_0000_1111_2222_333344445555
 id=0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
 pod=kubepods-pod$uid.slice
+logs=/var/log/pods/shop_web-0_$(echo $uid | tr _ -)
 server=
 loops=
 
@@ -30,7 +31,10 @@ stop_loops() {
 cleanup() {
 	stop_server
 	stop_loops
+	[ ! -d "$logs" ] || rmdir "$logs"
 }
+
+scrape_has() { scrape && grep -q "$1" "$tmp/page"; }
 
 # serve COMMAND...
 serve() {
@@ -123,6 +127,9 @@ check "a name stays text" has 'id="/export.slice/a\"\\\\x1b\\xff.service"'
 check "a new series starts at 0" grep -q '^pmucnt_workload_cycles_total.*xff.service"} 0$' "$tmp/page"
 check "a container has its pod" grep -q \
 	'^pmucnt_workload_cycles_total{kind="container",.*,container="0123456789ab",pod="0a1b2c3d' "$tmp/page"
+
+must mkdir -p "$logs"
+check "and takes its name when that is found" wait_for scrape_has 'kind="pod",.*,pod="web-0",namespace="shop"'
 
 for name in b c d; do
 	start_loop $name.service 2

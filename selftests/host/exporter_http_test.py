@@ -5,8 +5,11 @@ import contextlib
 import http.client
 import re
 import socket
+import ssl
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 from unittest_ktap import main
 
@@ -116,12 +119,84 @@ class Server(unittest.TestCase):
         self.assertIn(f"127.0.0.1:{self.port}: Address already in use", second.stderr)
 
 
+class Tls(unittest.TestCase):
+    @classmethod
+    def issue(cls, name, *options, issuer=None):
+        signer = ["-CA", f"{issuer}.crt", "-CAkey", f"{issuer}.key"] if issuer else []
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                        "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}", "-keyout",
+                        f"{name}.key", "-out", f"{name}.crt", *signer,
+                        *(word for option in options for word in ("-addext", option))],
+                       cwd=cls.dir, check=True, capture_output=True)
+
+    @classmethod
+    def setUpClass(cls):
+        cls.dir = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.issue("ca", "keyUsage=keyCertSign")
+        cls.issue("other-ca", "keyUsage=keyCertSign")
+        cls.issue("server", "subjectAltName=IP:127.0.0.1", "extendedKeyUsage=serverAuth",
+                  issuer="ca")
+        cls.issue("client", "extendedKeyUsage=clientAuth", issuer="ca")
+        cls.issue("stranger", "extendedKeyUsage=clientAuth", issuer="other-ca")
+        for suffix in "crt", "key":
+            text = (cls.dir / f"server.{suffix}").read_bytes().replace(b"\n", b"\r\n")
+            (cls.dir / f"untidy.{suffix}").write_bytes(b"\xef\xbb\xbf" + text)
+
+    def options(self, certificate, key, ca=None):
+        return ["--listen", "0", "--tls-cert", self.dir / certificate, "--tls-key", self.dir / key,
+                *(["--tls-client-ca", self.dir / ca] if ca else [])]
+
+    def start(self, *files):
+        server = self.enterContext(subprocess.Popen(["pmucnt-exporter", *self.options(*files)],
+                                                    stderr=subprocess.PIPE, text=True))
+        self.addCleanup(server.kill)
+        self.port = int(re.search(r"https://127\.0\.0\.1:(\d+)/", server.stderr.readline())[1])
+
+    def fetch(self, name=None, version=ssl.TLSVersion.MAXIMUM_SUPPORTED):
+        context = ssl.create_default_context(cafile=self.dir / "ca.crt")
+        context.maximum_version = version
+        if name:
+            context.load_cert_chain(self.dir / f"{name}.crt", self.dir / f"{name}.key")
+        with contextlib.closing(http.client.HTTPSConnection(
+                "127.0.0.1", self.port, timeout=TIMEOUT_S, context=context)) as client:
+            client.request("GET", "/metrics")
+            return client.getresponse().read()
+
+    def test_it_serves_only_https(self):
+        self.start("untidy.crt", "untidy.key")
+        with socket.create_connection(("127.0.0.1", self.port), TIMEOUT_S) as plain:
+            plain.sendall(REQUEST)
+            with contextlib.suppress(ConnectionError):
+                self.assertNotIn(b"HTTP", plain.recv(100))
+        self.assertIn(b"pmucnt_up", self.fetch())
+
+    def test_a_client_needs_a_certificate_for_clients_from_the_authority(self):
+        self.start("server.crt", "server.key", "ca.crt")
+        for version in ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3:
+            for name in None, "stranger", "server":
+                with self.subTest(name), self.assertRaises((ConnectionError, ssl.SSLError)):
+                    self.fetch(name, version)
+            self.assertIn(b"pmucnt_up", self.fetch("client", version))
+
+    def test_wrong_files_are_named(self):
+        for files, why in ((["absent", "server.key"], "absent: No such file"),
+                           ([".", "server.key"], "not a regular file"),
+                           (["server.crt", "client.key"], "client.key are not"),
+                           (["server.crt", "server.key", "ca.key"], "has no certificate")):
+            done = exporter(*self.options(*files))
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(why, done.stderr)
+
+
 class Options(unittest.TestCase):
     def test_wrong_usage_gets_one_line(self):
         bad_addresses = "", "127.0.0.1", "127.0.0.1:", "127.0.0.1:65536", "::1:80", "[::1]", "1 2"
         for options in (*(["--listen", address] for address in bad_addresses),
                         ["--once", "--listen", "0"], ["--once", "-I", "2s"], ["--once", "extra"],
-                        ["--textfile", "unused", "-I", "15"], ["--once", "--set", "db"]):
+                        ["--textfile", "unused", "-I", "15"], ["--once", "--set", "db"],
+                        ["--per", "socket,machine"], ["--per", "socket", "--once"],
+                        ["--per", "core", "--node-names"], ["--source", "perf", "--per", "pod"],
+                        ["-e", "cycels"], ["--tls-cert", "unused"], ["--tls-client-ca", "unused"]):
             with self.subTest(options):
                 result = exporter(*options)
                 self.assertEqual((result.returncode, result.stderr.count("\n")), (2, 1))

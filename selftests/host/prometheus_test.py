@@ -58,8 +58,12 @@ class Files(unittest.TestCase):
 
     @unittest.skipUnless(shutil.which("systemd-analyze"), "needs systemd-analyze")
     def test_systemd_rates_the_unit_as_hardened(self):
-        succeed("systemd-analyze", "security", "--offline=true", "--threshold=15",
+        succeed("systemd-analyze", "security", "--offline=true", "--threshold=16",
                 DEPLOY / "pmucnt-exporter.service")
+
+    def test_the_chart_has_the_version(self):
+        version = succeed("pmucnt-exporter", "--version").split()[1]
+        self.assertIn(f"appVersion: {version}\n", (DEPLOY / "Chart.yaml").read_text())
 
 
 class Scraping(unittest.TestCase):

@@ -10,11 +10,40 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.instance }} cannot read the pmucnt module"
+          summary: "{{ $labels.instance }} can read neither the pmucnt module nor perf"
           description: Run pmucnt doctor there. After a kernel upgrade, check that DKMS rebuilt it.
 
+      # A target that has left Prometheus's list has no "up", and so does not alert. One that has
+      # never answered is known only by the name of its job.
+      - alert: PmucntExporterGone
+        expr: |
+          group by (job, instance) (
+            (present_over_time(pmucnt_up[1d]) unless on (job, instance) pmucnt_up)
+            and on (job, instance) up
+            or up{job=~".*pmucnt.*"} == 0
+          )
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "pmucnt-exporter on {{ $labels.instance }} is gone"
+          description: See its log, as with journalctl -u pmucnt-exporter.
+
+      - alert: PmucntNothingCounted
+        expr: |
+          sum by (job, instance) (pmucnt_cpus{event="cycles", state="unsupported"})
+          unless on (job, instance) pmucnt_cpus{event="cycles", state=~"ok|waiting|starved"}
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has no PMU, and counts nothing"
+          description: A virtual machine has one only if its host provides it. Run pmucnt doctor there.
+
       - alert: PmucntCountersStarved
-        expr: count by (job, instance, event) (pmucnt_event_state{state="starved"})
+        expr: |
+          sum by (job, instance, event) (pmucnt_cpus{state="starved"})
+          or count by (job, instance, event) (pmucnt_event_state{state="starved"})
         for: 15m
         labels:
           severity: warning

@@ -33,6 +33,39 @@ groups:
             - 1
           ) < 0.01
 
+      # With --per socket and its like, groups take the place of CPUs. Their running times are sums.
+      - record: group:pmucnt_cycles:rate5m
+        expr: |
+          pmucnt_group_cpus * rate(pmucnt_group_cycles_total[5m])
+          / ignoring (event) (rate(pmucnt_group_running_seconds_total{event="cycles"}[5m]) > 0)
+
+      - record: group:pmucnt_instructions:rate5m
+        expr: |
+          pmucnt_group_cpus * rate(pmucnt_group_instructions_total[5m])
+          / ignoring (event)
+          (rate(pmucnt_group_running_seconds_total{event="instructions"}[5m]) > 0)
+
+      - record: group:pmucnt_ipc:ratio_rate5m
+        expr: |
+          group:pmucnt_instructions:rate5m / (group:pmucnt_cycles:rate5m > 0)
+          and
+          abs(
+            rate(pmucnt_group_running_seconds_total{event="cycles"}[5m])
+            / ignoring (event) rate(pmucnt_group_running_seconds_total{event="instructions"}[5m])
+            - 1
+          ) < 0.01
+
+      # The rates of those CPUs and groups that have an IPC.
+      - record: paired:pmucnt_cycles:rate5m
+        expr: |
+          cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m
+          or group:pmucnt_cycles:rate5m and group:pmucnt_ipc:ratio_rate5m
+
+      - record: paired:pmucnt_instructions:rate5m
+        expr: |
+          cpu:pmucnt_instructions:rate5m and cpu:pmucnt_ipc:ratio_rate5m
+          or group:pmucnt_instructions:rate5m and group:pmucnt_ipc:ratio_rate5m
+
       # A group's IPC is a ratio of sums over the CPUs that have one, not a mean of ratios.
       - record: socket:pmucnt_ipc:ratio_rate5m
         expr: |
@@ -44,6 +77,13 @@ groups:
           sum by (job, instance, socket) (
             (cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
             * on (job, instance, cpu) group_left (socket) pmucnt_cpu_info
+          )
+          or
+          max by (job, instance, socket) (
+            label_replace(
+              group:pmucnt_ipc:ratio_rate5m{group=~"socket[0-9]+"},
+              "socket", "$1", "group", "socket(.*)"
+            )
           )
 
       - record: set:pmucnt_ipc:ratio_rate5m
@@ -60,23 +100,28 @@ groups:
 
       - record: instance:pmucnt_ipc:ratio_rate5m
         expr: |
-          sum without (cpu) (cpu:pmucnt_instructions:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
-          / sum without (cpu) (cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+          sum without (cpu, group) (paired:pmucnt_instructions:rate5m)
+          / sum without (cpu, group) (paired:pmucnt_cycles:rate5m)
 
       - record: job:pmucnt_ipc:ratio_rate5m
         expr: |
-          sum by (job) (cpu:pmucnt_instructions:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
-          / sum by (job) (cpu:pmucnt_cycles:rate5m and cpu:pmucnt_ipc:ratio_rate5m)
+          sum by (job) (paired:pmucnt_instructions:rate5m) / sum by (job) (paired:pmucnt_cycles:rate5m)
 
       - record: instance:pmucnt_cycles:avg_rate5m
-        expr: avg without (cpu) (cpu:pmucnt_cycles:rate5m)
+        expr: |
+          avg without (cpu) (cpu:pmucnt_cycles:rate5m)
+          or sum without (group) (group:pmucnt_cycles:rate5m) / sum without (group) (pmucnt_group_cpus)
 
       - record: instance:pmucnt_instructions:rate5m
-        expr: sum without (cpu) (cpu:pmucnt_instructions:rate5m)
+        expr: |
+          sum without (cpu) (cpu:pmucnt_instructions:rate5m)
+          or sum without (group) (group:pmucnt_instructions:rate5m)
 
+      # Time runs too fast where a restarted exporter has gone from perf's totals to older ones.
       - record: cpu:pmucnt_busy_pct:rate5m
         expr: |
           100 * sum without (source) (rate(pmucnt_busy_seconds_total[5m]))
+          unless ignoring (event) (rate(pmucnt_running_seconds_total{event="cycles"}[5m]) > 1.1)
           unless on (job, instance) (increase(pmucnt_exporter_module_reloads_total[5m]) > 0)
 
       # The scheduler's idle time is too blunt to give the clock of a CPU that hardly ran.
@@ -87,7 +132,12 @@ groups:
           unless ignoring (source) (rate(pmucnt_busy_seconds_total{source="scheduler"}[5m]) < 0.05)
 
       - record: instance:pmucnt_busy_pct:avg_rate5m
-        expr: avg without (cpu) (cpu:pmucnt_busy_pct:rate5m)
+        expr: |
+          avg without (cpu) (cpu:pmucnt_busy_pct:rate5m)
+          or 100 * sum without (group) (rate(pmucnt_group_busy_seconds_total[5m]))
+          / sum without (group) (
+            rate(pmucnt_group_busy_seconds_total[5m]) + rate(pmucnt_group_idle_seconds_total[5m]) > 0
+          )
 
       - record: instance:pmucnt_busy_ghz:ratio_rate5m
         expr: |

@@ -7,6 +7,25 @@ rule_files:
 group_eval_order: [pmucnt.rules, pmucnt.alerts]
 
 tests:
+  - name: busy time is right with cycles counted half the time, and absent over a jump of the totals
+    interval: 1m
+    input_series:
+      - series: pmucnt_group_running_seconds_total{job="j", instance="a", group="machine", event="cycles"}
+        values: 0+30x10
+      - series: pmucnt_group_busy_seconds_total{job="j", instance="a", group="machine"}
+        values: 0+48x10
+      - series: pmucnt_group_idle_seconds_total{job="j", instance="a", group="machine"}
+        values: 0+12x10
+      - series: pmucnt_running_seconds_total{job="j", instance="b", cpu="0", event="cycles"}
+        values: 0+60x7 9000+60x2
+      - series: pmucnt_busy_seconds_total{job="j", instance="b", cpu="0", source="scheduler"}
+        values: 0+30x7 4500+30x2
+    promql_expr_test:
+      - expr: round(instance:pmucnt_busy_pct:avg_rate5m)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 80}
+
   - name: half idle at 4 GHz, beside a busy CPU and one that hardly ran
     interval: 1m
     input_series:
@@ -183,7 +202,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: j, instance: a, severity: warning}
             exp_annotations:
-              summary: a cannot read the pmucnt module
+              summary: a can read neither the pmucnt module nor perf
               description: Run pmucnt doctor there. After a kernel upgrade, check that DKMS rebuilt it.
       - alertname: PmucntCountersStarved
         eval_time: 20m
@@ -192,6 +211,79 @@ tests:
             exp_annotations:
               summary: c has no counter for cycles on 2 CPUs
               description: Other pinned perf events hold them all. Run pmucnt doctor there.
+
+  - name: no PMU alerts, and so does an exporter that is gone unless its target went too
+    interval: 1m
+    input_series:
+      - series: pmucnt_cpus{job="j", instance="a", event="cycles", state="unsupported"}
+        values: 4+0x20
+      - series: pmucnt_cpus{job="j", instance="b", event="cycles", state="unsupported"}
+        values: 2+0x20
+      - series: pmucnt_cpus{job="j", instance="b", event="cycles", state="ok"}
+        values: 2+0x20
+      - series: pmucnt_up{job="node", instance="c"}
+        values: 1 1 stale
+      - series: up{job="node", instance="c"}
+        values: 1+0x20
+      - series: pmucnt_up{job="node", instance="retired"}
+        values: 1 1 stale
+      - series: up{job="node", instance="retired"}
+        values: 1 1 stale
+      - series: up{job="pmucnt", instance="never"}
+        values: 0+0x20
+      - series: up{job="database", instance="not ours"}
+        values: 0+0x20
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="PmucntNothingCounted", instance="a"}', value: 1}
+          - {labels: '{alertname="PmucntExporterGone", instance="c"}', value: 1}
+          - {labels: '{alertname="PmucntExporterGone", instance="never"}', value: 1}
+
+  - name: a socket of two CPUs weighs as much as they would, beside a machine that serves its CPU
+    interval: 1m
+    input_series:
+      - series: pmucnt_group_cycles_total{job="j", instance="a", group="socket1"}
+        values: 0+240x10
+      - series: pmucnt_group_instructions_total{job="j", instance="a", group="socket1"}
+        values: 0+480x10
+      - series: pmucnt_group_running_seconds_total{job="j", instance="a", group="socket1", event="cycles"}
+        values: 0+120x10
+      - series: pmucnt_group_running_seconds_total{job="j", instance="a", group="socket1", event="instructions"}
+        values: 0+120x10
+      - series: pmucnt_group_busy_seconds_total{job="j", instance="a", group="socket1"}
+        values: 0+30x10
+      - series: pmucnt_group_idle_seconds_total{job="j", instance="a", group="socket1"}
+        values: 0+90x10
+      - series: pmucnt_group_cpus{job="j", instance="a", group="socket1"}
+        values: 2+0x10
+      - series: pmucnt_cycles_total{job="j", instance="b", cpu="0"}
+        values: 0+240x10
+      - series: pmucnt_instructions_total{job="j", instance="b", cpu="0"}
+        values: 0+240x10
+      - series: pmucnt_running_seconds_total{job="j", instance="b", cpu="0", event="cycles"}
+        values: 0+60x10
+      - series: pmucnt_running_seconds_total{job="j", instance="b", cpu="0", event="instructions"}
+        values: 0+60x10
+    promql_expr_test:
+      - expr: round(job:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j"}', value: 1.5}
+      - expr: round(socket:pmucnt_ipc:ratio_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a", socket="1"}', value: 2}
+      - expr: round(instance:pmucnt_cycles:avg_rate5m, 0.125)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 2}
+          - {labels: '{job="j", instance="b"}', value: 4}
+      - expr: round(instance:pmucnt_busy_pct:avg_rate5m)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="j", instance="a"}', value: 25}
 
   - name: a fall in IPC alerts on a busy machine and not on an idle one
     interval: 1m

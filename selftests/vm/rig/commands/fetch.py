@@ -15,6 +15,7 @@ def main(argv: list[str]) -> int:
         "kernel-tools": assets.kernel_tools,
         "qemu": assets.qemu,
         "unpacked": assets.unpacked,
+        "node-exporter": assets.node_exporter,
         "sysroot": lambda: assets.sysroot(ARCHES[args.arch]),
         "kdir": lambda: kernels.get(ARCHES[args.arch], args.kernel).kdir,
     }
