@@ -17,6 +17,7 @@ include scripts/mk/selftests.mk
 include scripts/mk/check.mk
 include scripts/mk/torture.mk
 include scripts/mk/install.mk
+include scripts/mk/package.mk
 include scripts/mk/abi.mk
 
 user: $(LIBRARIES) $(PROGRAMS)
@@ -37,7 +38,8 @@ clean:
 help:
 	@echo 'make              the module, libraries, programs and man pages, in $$O (build/)'
 	@echo 'make user         the libraries and programs only; also: kmod, man, examples'
-	@echo 'make install      under $$PREFIX (/usr/local); also: uninstall, install-dkms, deb'
+	@echo 'make install      under $$PREFIX (/usr/local); also: uninstall, install-dkms'
+	@echo 'make deb          Debian packages; also: rpm, image (a container), wheel (Python)'
 	@echo 'make run          show live counts, here or in an emulated guest (HOST=1, HOST=0)'
 	@echo 'make test         the tests, in guests and under sanitizers (TESTS=, GUESTS=)'
 	@echo 'make test-debug   the tests on a kernel with KASAN, lockdep and kmemleak'
@@ -50,8 +52,10 @@ help:
 	@echo 'make coverage     line coverage of the module and the libraries'
 	@echo 'make bench        pmucnt beside perf, in guests (CPUS=, ROWS=) or here (HOST=1)'
 	@echo 'make bench-unwind  profiles of xz and python3 beside perf, here'
+	@echo 'make bench-scrape  a scrape of a made-up machine beside node_exporter, here'
 	@echo 'make test-workloads  find a service and a container by name in a guest'
 	@echo 'make test-deb     install, use and purge the Debian packages in a guest'
+	@echo '                  also: test-rpm, test-image, test-chart, test-python, test-fleet'
 	@echo 'make abi-check    compare the libraries with those of the release'
 	@echo 'make check-hardware  check the module against perf on this machine, as root'
 	@echo

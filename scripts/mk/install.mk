@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# make install and uninstall, and the Debian packages.
+# make install and uninstall.
 
 # Programs find their helpers by ../libexec and, unless RUNPATH=0, their libraries by ../lib.
 LIBDIR ?= $(PREFIX)/lib
@@ -14,14 +14,15 @@ MODULE_ROOT := $(if $(SYSTEM_PREFIX),,$(PREFIX))/lib/modules
 LIVE_INSTALL = $(if $(DESTDIR),,$(and $(SYSTEM_PREFIX),$(filter 0,$(shell id -u))))
 
 GENERATED := $(addprefix $(O)/dist/,libpmucnt.pc libpmucnt-extra.pc dkms.conf \
-	pmucnt-exporter.service)
+	pmucnt-config.cmake pmucnt-config-version.cmake pmucnt-recorder.service pmucnt-exporter.service)
 $(O)/dist/.paths: FORCE
 	$(call record,$(PREFIX) $(LIBDIR) $(VERSION))
 $(O)/dist/pmucnt-exporter.service: cli/exporter/deploy/pmucnt-exporter.service
-$(filter-out %.service,$(GENERATED)): $(O)/dist/%: scripts/dist/%.in
+$(filter-out %-exporter.service,$(GENERATED)): $(O)/dist/%: scripts/dist/%.in
 $(GENERATED): $(O)/dist/.paths
 	$(call begin,GEN)
 	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' \
+		-e 's|@FULL_LIBDIR@|$(LIBDIR)|; s|@SOVERSION@|$(SOVERSION)|' \
 		-e 's|@LIBDIR@|$(patsubst $(PREFIX)/%,$${prefix}/%,$(LIBDIR))|' \
 		-e 's|@RUNPATH@|$(if $(SYSTEM_PREFIX),, -Wl$(comma)-rpath$(comma)$${libdir})|' \
 		-e 's|=/usr/bin/pmucnt|=$(PREFIX)/bin/pmucnt|' $(filter-out %/.paths,$^) >$@
@@ -34,6 +35,7 @@ SHARED_LIBS := $(LIB_SO) $(EXTRA_SO) $(LAYER_SO)
 USER_PROGRAMS := $(call under,$(PREFIX),$(O),$(PROGRAMS))
 USER_FILES := $(call into,$(LIBDIR),$(STATIC_LIBS) $(SHARED_LIBS:=.$(VERSION))) \
 	$(call into,$(LIBDIR)/pkgconfig,$(filter %.pc,$(GENERATED))) \
+	$(call into,$(LIBDIR)/cmake/pmucnt,$(filter %.cmake,$(GENERATED))) \
 	$(call under,$(PREFIX)/include,include,$(wildcard include/*.h include/pmucnt/*.h)) \
 	$(call under,$(PREFIX)/include,include/uapi,$(wildcard include/uapi/linux/*.h)) \
 	$(call under,$(PREFIX),$(O),$(MAN_PAGES)) \
@@ -60,7 +62,7 @@ each = for entry in $(1); do from=$${entry%%:*} to="$(DESTDIR)$${entry\#*:}"; $(
 copy = $(call each,$(2),install -D -m $(1) "$$from" "$$to")
 sources_of = $(foreach e,$(1),$(firstword $(subst :, ,$(e))))
 
-.PHONY: install install-user install-module install-dkms uninstall uninstall-dkms deb test-deb
+.PHONY: install install-user install-module install-dkms uninstall uninstall-dkms
 install: install-user $(if $(HAVE_KDIR),install-module)
 ifeq ($(HAVE_KDIR),)
 	@echo "Installed the libraries and programs, but not the module." >&2
@@ -88,8 +90,8 @@ install-dkms: $(O)/dist/dkms.conf
 uninstall:
 	$(call msg,REMOVE,"$(DESTDIR)$(PREFIX)")
 	$(Q)$(call each,$(USER_PROGRAMS) $(USER_FILES) $(USER_LINKS) $(TABLES_FILE),rm -f "$$to")
-	$(Q)for dir in include libexec share share/doc; do \
-		dir="$(DESTDIR)$(PREFIX)/$$dir/pmucnt"; \
+	$(Q)for dir in $(addprefix $(PREFIX)/,include libexec share share/doc) $(LIBDIR)/cmake; do \
+		dir="$(DESTDIR)$$dir/pmucnt"; \
 		[ ! -d "$$dir" ] || find "$$dir" -type d -empty -delete; \
 	done
 	$(Q)for dir in "$(DESTDIR)$(MODULE_ROOT)"/*; do \
@@ -101,16 +103,3 @@ uninstall:
 uninstall-dkms:
 	$(Q)$(call each,$(DKMS_FILES),rm -f "$$to")
 	$(Q)[ ! -d "$(DESTDIR)$(DKMSDIR)" ] || find "$(DESTDIR)$(DKMSDIR)" -type d -empty -delete
-
-# From a copy, since dpkg-buildpackage writes into the tree and beside it.
-deb:
-	$(Q)scripts/setup build.host deb.host linux-source-6.12 python3
-	$(Q)rm -rf $(O)/deb && mkdir -p $(O)/deb/pmucnt
-	$(Q)cp -r Makefile README.md Documentation cli debian include kmod lib scripts $(O)/deb/pmucnt
-	$(Q)cd $(O)/deb/pmucnt && env -u MAKEFLAGS -u MAKELEVEL -u O -u PREFIX -u DESTDIR \
-		dpkg-buildpackage --build=binary --no-sign --jobs=auto
-	$(Q)rm -rf $(O)/deb/pmucnt
-	@ls $(O)/deb/*.deb
-
-test-deb: deb
-	$(Q)selftests/packaging/run $(O)/deb

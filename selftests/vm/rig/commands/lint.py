@@ -26,7 +26,9 @@ KERNEL_CODE = ("kmod/", "selftests/sim/", "include/uapi/")
 UNTYPED = re.compile(r"selftests/(?!vm/)")
 # Formats without comments, and files that are compared byte for byte.
 UNTAGGED = re.compile(r"^(LICENSES|debian)/|^COPYING$|(^|/)\.git|/(corpus|data)/|/root/etc/"
-                      r"|\.(md|json|csv|sym|png|svg|abi|expected)$")
+                      r"|\.(md|json|csv|sym|png|svg|abi|expected|typed)$")
+# The Python package and its tests.
+RUFF_CHECKED = ("lib/python/", "selftests/python/", "selftests/host/python_test.py")
 
 
 def sources() -> list[str]:
@@ -70,6 +72,9 @@ def commands(files: list[str], cppflags: list[str]) -> Iterator[list[object]]:
         ("/usr/bin/mypy", "--strict", "--scripts-are-modules", f"--cache-dir={BUILD}/mypy"):
             [name for name in python if not UNTYPED.match(name)],
     }
+    if checked := [name for name in python if name.startswith(RUFF_CHECKED)]:
+        ruff = run(ROOT / "scripts/conda-tool", "ruff", "ruff").strip()
+        groups[ruff, "check", "--quiet", "--no-cache", "--config=scripts/ruff.toml"] = checked
     yield from ([*command, *names] for command, names in groups.items() if names)
 
 
