@@ -101,6 +101,15 @@ With a _command_, it records the machine for as long as that runs.
 *-h*, *--help*
 	Print a summary of the options.
 
+# FILES
+
+_/var/log/pmucnt/flight.rec_
+	Where _pmucnt-recorder.service_ records, in at most 8 files of 64 MiB. The
+	unit is installed disabled.
+
+_/etc/default/pmucnt-recorder_
+	Sets *ARGS*, further options for that unit.
+
 # EXIT STATUS
 
 0, also when stopped by one of the signals above; 1 for a failure, such as a

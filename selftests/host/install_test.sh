@@ -44,6 +44,15 @@ flags=$(PKG_CONFIG_PATH="$prefix/lib/pkgconfig" pkg-config --cflags --libs libpm
 check "an example compiles with pkg-config alone" \
 	cc -o "$prefix/bin/example" "$prefix/share/doc/pmucnt/examples/mapped-page.c" $flags
 check "and finds the library there by itself" sh -c "ldd $prefix/bin/example | grep $prefix/lib/libpmucnt.so"
+cat >"$tmp/CMakeLists.txt" <<END
+cmake_minimum_required(VERSION 3.10)
+project(example C)
+find_package(pmucnt 0.1 REQUIRED)
+add_executable(toy $prefix/share/doc/pmucnt/examples/toy-compiler.c)
+target_link_libraries(toy pmucnt::extra)
+END
+check "CMake finds the package" cmake -S "$tmp" -B "$tmp/cmake" -DCMAKE_PREFIX_PATH="$prefix"
+check "and builds an example that runs" sh -c "cmake --build $tmp/cmake && $tmp/cmake/toy 1+2"
 check "the library finds the event tables" \
 	env PMUCNT_CPUID=AuthenticAMD-26-2-1 "$prefix/bin/pmucnt" list --all ex_ret_instr
 

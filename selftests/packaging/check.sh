@@ -12,6 +12,7 @@ metrics() { curl -sf "http://127.0.0.1:9785/metrics" | grep '^pmucnt_cycles_tota
 check "the packages install" apt-get install -y /mnt/*.deb
 check_match "DKMS built the module" ": installed" "$(dkms status pmucnt)"
 check_eq "the exporter is installed disabled" disabled "$(systemctl is-enabled pmucnt-exporter)"
+check_eq "as is the flight recorder" disabled "$(systemctl is-enabled pmucnt-recorder)"
 check "nothing is loaded unasked" test ! -d /sys/module/pmucnt
 
 must useradd -m -G pmucnt member

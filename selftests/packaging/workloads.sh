@@ -10,10 +10,8 @@ is_busy() { [ "$(csv_field rows.csv "$1" cpu_time_ns)" -gt 100000000 ]; }
 
 must tar -x -C / -f /mnt/pmucnt.tar
 must ldconfig
-must systemctl start dbus
-# The guest's kernel has no overlay file system.
-printf '[storage]\ndriver = "vfs"\nrunroot = "/run/containers/storage"\ngraphroot = "%s"\n' \
-	/var/lib/containers/storage >/etc/containers/storage.conf
+# shellcheck source=selftests/packaging/podman.sh
+. /mnt/podman.sh
 must tar -c -C /bin -f image.tar busybox
 must podman import -q image.tar image >/dev/null
 must podman run -d --name shop --network none image /busybox sh -c 'while :; do :; done' >/dev/null
@@ -33,4 +31,22 @@ must podman rm -f -t 0 shop >/dev/null
 must systemctl stop night-batch
 pmucnt report who.rec --summary --per container --format csv >rows.csv
 check "a recording has the name after the container is gone" is_busy shop
+
+must cp /mnt/*.service /etc/systemd/system
+must groupadd --system pmucnt
+must systemctl daemon-reload
+echo 2 >/proc/sys/kernel/perf_event_paranoid
+has_flown() { pmucnt report --from -1s --summary --format csv >rows.csv 2>/dev/null; }
+serves_by() { curl -sf http://127.0.0.1:9785/metrics | grep -q "source_info{source=\"$1\"}"; }
+for source in netlink perf; do
+	must rm -rf /var/log/pmucnt
+	check "the units start" systemctl start pmucnt-recorder pmucnt-exporter
+	check "the exporter reads by $source" wait_for serves_by $source
+	check "report finds the flight recorder's files" wait_for has_flown
+	check_near "which have the known IPC" 1 "$(csv_field rows.csv cpu1 ipc)" 3
+	check_match "the recorder had the same choice" "$([ $source = perf ] && echo perf || echo device)" \
+		"$(pmucnt report --info 2>/dev/null | xargs)"
+	must systemctl stop pmucnt-recorder pmucnt-exporter
+	[ $source = perf ] || must rmmod pmucnt
+done
 finish
