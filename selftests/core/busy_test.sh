@@ -21,6 +21,7 @@ has_shares() {
 		[ "$(field 3 busy_source)" = scheduler ]
 }
 shows() { show "$@" && has_shares; }
+sees_idle_cpu() { show pmucnt show && awk "BEGIN { exit !(5 > $(field 3 busy_pct)) }"; }
 
 # On both PMUs cycles run on in idle time. CPU 1 has this clock.
 case ${PMUCNT_TEST_GUEST-} in
@@ -29,7 +30,8 @@ ppc64le*) ghz=1 ;;
 *) skip_all "needs a PMU whose clock is known" ;;
 esac
 must load_module pmucnt gid=900 track=cgroups
-sleep 1
+# POWER's cycles are taken to stop in idle time, until the module has seen an idle CPU make them.
+must wait_for sees_idle_cpu
 spin -c 1 busy &
 loads=$!
 spin -c 2 half &
