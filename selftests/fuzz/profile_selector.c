@@ -9,10 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static bool accepts(const struct selectors *selectors)
 {
-	static const struct profile_task task = { 12, 13, "db", "/a/b" };
-	static const struct place leaf = { "/bin/db", "n::f(int)", .file = "s/f.c", .line = 7 };
-	static const struct place unknown = { .object = "[jit]" };
-	const struct place *places[] = { &leaf, &unknown };
+	static const struct profile_task task = { 12, 13, "db", "/a/b", "" };
+	static struct place leaf = { "/bin/db", "n::f(int)", .file = "s/f.c", .line = 7 };
+	static struct place unknown = { .object = "[jit]" };
+	struct place *places[] = { &leaf, &unknown };
 
 	return selectors_accept_task(selectors, &task) &&
 	       selectors_accept_stack(selectors, &(struct stack){ places, 2 });

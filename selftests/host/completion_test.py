@@ -72,7 +72,7 @@ class Cases:
         self.assertEqual(self.offered("pmucnt top --source "),
                          {"auto", "device", "netlink", "perf"})
         self.assertEqual(self.offered("pmucnt report --format "),
-                         {"table", "csv", "json", "svg", "folded", "gmon"})
+                         {"table", "csv", "json", "svg", "folded", "gmon", "pprof"})
         self.assert_completes("pmucnt --format=j", "son")
 
     def test_events(self):

@@ -92,7 +92,7 @@ check_match "a plain user is refused whole CPUs" "^1 .*no permission.*CAP_PERFMO
 check "a refusal leaves no file" test ! -e "$tmp/none"
 run sh -c "ulimit -l 0; runas 1001 1001 pmucnt profile -e cpu-clock,page-faults,cs -o $tmp/locked -- hotspots 3"
 check_match "several events share what may be locked" '^0 cpu-clock:u,.*,sixty$' \
-	"$status $(csv "$tmp/locked" -e cpu-clock:u | sed -n 2p)"
+	"$status $(csv "$tmp/locked" -e cpu-clock:u | grep -A1 ^event, | sed -n 2p)"
 
 must mkdir "$tmp/container"
 run pmucnt profile -e cpu-clock:u -o "$tmp/contained" -- unshare -m sh -c "

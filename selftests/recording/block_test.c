@@ -134,7 +134,7 @@ TEST_F(file, reads_back)
 {
 	const struct outcome outcome = read_bytes(self->bytes, self->size);
 
-	EXPECT_EQ(0, memcmp(self->bytes, "\x89PMU\r\n\x1a\n\1\0\1\0\2\0\0\0", 16));
+	EXPECT_EQ(0, memcmp(self->bytes, "\x89PMU\r\n\x1a\n\1\0\2\0\2\0\0\0", 16));
 	EXPECT_EQ(0, outcome.err);
 	EXPECT_EQ(PMUCNT_FILE_PROFILE, outcome.version.kind);
 	EXPECT_EQ(ALL, outcome.intact);
