@@ -37,7 +37,6 @@ static void advance(struct cli_intervals *intervals)
 	intervals->broken = pmucnt_snapshot_instance(from) != pmucnt_snapshot_instance(to);
 	intervals->nr_lost += intervals->lost;
 	intervals->nr_lost_in_breaks += intervals->broken ? intervals->lost : 0;
-	intervals->nr_breaks += intervals->broken;
 }
 
 int cli_intervals_read(struct cli_intervals *intervals)

@@ -22,10 +22,9 @@ struct cli_intervals {
 	/* Of the latest interval: the samples lost in it, and whether counting began anew in it. */
 	uint64_t lost;
 	bool broken;
-	/* The same, summed. Samples that were lost in a break have taken their counts with them. */
+	/* The losses, summed. Samples that were lost in a break have taken their counts with them. */
 	uint64_t nr_lost;
 	uint64_t nr_lost_in_breaks;
-	uint64_t nr_breaks;
 };
 
 void cli_intervals_open(struct cli_intervals *intervals, struct pmucnt_source *source);

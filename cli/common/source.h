@@ -26,9 +26,11 @@
 #define CLI_CGROUP_OPTION(cli) \
 	{ 'G', "cgroup", "PATHS", "only these cgroups and those below; implies --per cgroup", \
 	  .take = cli_take_cgroups, .data = (cli) }
-#define CLI_LIVE_OPTIONS(cli) \
+#define CLI_SOURCE_OPTION(cli) \
 	{ 0, "source", "SOURCE", "auto (the default), device, netlink or perf", \
-	  .choice = &(cli)->kind, .choices = cli_source_kinds }, \
+	  .choice = &(cli)->kind, .choices = cli_source_kinds }
+#define CLI_LIVE_OPTIONS(cli) \
+	CLI_SOURCE_OPTION(cli), \
 	{ 0, "no-wake", NULL, "leave idle CPUs asleep; needs the module and CAP_PERFMON", \
 	  .flag = &(cli)->no_wake }
 #define CLI_INTERVAL_OPTION(cli, help) \

@@ -55,7 +55,6 @@ static int fall_back(struct feed *feed, int refusal)
 	err = open_kind(feed, PMUCNT_SOURCE_PERF);
 	if (err)
 		return pmucnt_set_error(err, "%s, and %s", reason, pmucnt_last_error());
-	feed->fell_back = true;
 	if (feed->refusal != refusal)
 		cli_warn("%s; using perf_event_open%s", reason,
 			 feed->wants_cgroups && !feed->only_if_tracked ?
@@ -69,7 +68,6 @@ int feed_open(struct feed *feed)
 {
 	int err;
 
-	feed->fell_back = false;
 	if (feed->asked != PMUCNT_SOURCE_AUTO)
 		return open_kind(feed, feed->asked);
 	err = open_module(feed);
@@ -81,12 +79,18 @@ int feed_open(struct feed *feed)
 	return 0;
 }
 
+bool feed_reads_module(const struct feed *feed)
+{
+	return pmucnt_source_get_kind(feed->cli->source) != PMUCNT_SOURCE_PERF;
+}
+
 bool feed_can_move(struct feed *feed)
 {
 	struct pmucnt_source *const present = feed->cli->source;
 	int err;
 
-	if (!feed->fell_back || clock_ns(CLOCK_MONOTONIC) < feed->retry_ns)
+	if (feed->asked != PMUCNT_SOURCE_AUTO || feed_reads_module(feed) ||
+	    clock_ns(CLOCK_MONOTONIC) < feed->retry_ns)
 		return false;
 	err = open_module(feed);
 	if (!err)

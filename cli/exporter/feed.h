@@ -12,14 +12,14 @@ struct feed {
 	bool wants_cgroups;
 	bool only_if_tracked; /* by the module itself */
 
-	bool fell_back; /* so the module is looked for again */
-	uint64_t retry_ns; /* not before this, by CLOCK_MONOTONIC */
+	uint64_t retry_ns; /* by CLOCK_MONOTONIC: when the module may be looked for again */
 	int refusal; /* why the module was not used, as last logged */
 };
 
 /* Returns 0, or a negative errno that pmucnt_last_error() explains. */
 int feed_open(struct feed *feed);
-/* After a fall back: whether the module would now open. */
+/* These two need an open source. The second: after a fall back, whether the module would open. */
+bool feed_reads_module(const struct feed *feed);
 bool feed_can_move(struct feed *feed);
 void feed_close(struct feed *feed);
 

@@ -47,11 +47,6 @@ static int open_and_read(struct reader *reader)
 	return err ?: cli_intervals_read(&reader->intervals);
 }
 
-static bool reads_module(const struct reader *reader)
-{
-	return pmucnt_source_get_kind(reader->feed.cli->source) != PMUCNT_SOURCE_PERF;
-}
-
 /*
  * Totals that began since the last read are taken for a reset, which loses nothing. But the module
  * may have been out of reach for long, and its older counts would then all fall in one scrape.
@@ -90,7 +85,7 @@ static void take_snapshot(struct reader *reader, bool is_first)
 	const struct pmucnt_snapshot *const from = is_first ? intervals->to : intervals->from;
 	const uint64_t instance = pmucnt_snapshot_instance(intervals->to);
 
-	if (reads_module(reader)) {
+	if (feed_reads_module(&reader->feed)) {
 		reader->reloads += reader->module_instance && reader->module_instance != instance;
 		reader->module_instance = instance;
 	}
@@ -162,7 +157,8 @@ bool reader_refresh(struct reader *reader)
 	if (err != reader->last_error && err)
 		cli_warn("no counts: %s", pmucnt_last_error());
 	else if (err != reader->last_error)
-		cli_warn("reading %s again", reads_module(reader) ? "the module" : "perf");
+		cli_warn("reading %s again",
+			 feed_reads_module(&reader->feed) ? "the module" : "perf");
 	reader->last_error = err;
 	return true;
 }

@@ -323,9 +323,8 @@ static void write_derived(FILE *out, const struct workloads *workloads)
 
 			if (at->subject == PMUCNT_SUBJECT_OTHER)
 				continue;
-			if (asprintf(&labels, "kind=\"%s\"%s%s", pmucnt_rows_kind(kind->rows)->name,
-				     at->id, at->names ?: "") < 0)
-				cli_die("out of memory");
+			labels = cli_format("kind=\"%s\"%s%s", pmucnt_rows_kind(kind->rows)->name,
+					    at->id, at->names ?: "");
 			derived_write_row(out, name, labels, workloads->metrics, kind->rows,
 					  pmucnt_rows_find(kind->rows, at->subject));
 			free(labels);

@@ -106,32 +106,27 @@ static void load_command(struct process *proc)
 	fclose(file);
 }
 
+static struct process *obtain(struct processes *procs, pid_t id, bool with_code)
+{
+	struct process *task = find(procs, id);
+
+	if (task)
+		return task;
+	task = create(procs, id);
+	load_command(task);
+	if (with_code)
+		load_code(procs, task);
+	return task;
+}
+
 struct process *processes_get(struct processes *procs, pid_t pid)
 {
-	struct process *proc = find(procs, pid);
-
-	if (proc)
-		return proc;
-	proc = create(procs, pid);
-	load_command(proc);
-	load_code(procs, proc);
-	return proc;
+	return obtain(procs, pid, true);
 }
 
 struct process *processes_thread(struct processes *procs, pid_t tid)
 {
-	struct process *thread = find(procs, tid);
-
-	if (thread)
-		return thread;
-	thread = create(procs, tid);
-	load_command(thread);
-	return thread;
-}
-
-static struct process *get_task(struct processes *procs, pid_t pid, pid_t tid)
-{
-	return pid == tid ? processes_get(procs, pid) : processes_thread(procs, tid);
+	return obtain(procs, tid, false);
 }
 
 /* The id may have been another task's. */
@@ -173,7 +168,7 @@ void processes_fork(struct processes *procs, pid_t parent, pid_t child, uint64_t
 void processes_clone(struct processes *procs, pid_t pid, pid_t parent_tid, pid_t tid)
 {
 	if (parent_tid != tid)
-		create_from(procs, get_task(procs, pid, parent_tid), tid);
+		create_from(procs, obtain(procs, parent_tid, parent_tid == pid), tid);
 }
 
 void processes_exec(struct processes *procs, pid_t pid)
@@ -183,7 +178,7 @@ void processes_exec(struct processes *procs, pid_t pid)
 
 void processes_rename(struct processes *procs, pid_t pid, pid_t tid, const char *command)
 {
-	struct process *proc = get_task(procs, pid, tid);
+	struct process *proc = obtain(procs, tid, tid == pid);
 
 	pmucnt_text_copy(proc->command, sizeof(proc->command), command);
 }

@@ -13,8 +13,8 @@ struct reader {
 };
 
 struct reader_answer {
-	uint64_t
-		size; /* of the code that the rules hold for, from the offset; 0 if there are none */
+	/* Of the code that the rules hold for, from the offset; 0 if there are none. */
+	uint64_t size;
 	struct rules rules;
 };
 

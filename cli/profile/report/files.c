@@ -28,12 +28,7 @@ void files_init(struct files *files)
 int files_add_dir(struct files *files, const char *dir)
 {
 	char *cwd, *absolute, *joined;
-	struct stat st;
 
-	if (stat(dir, &st))
-		return -errno;
-	if (!S_ISDIR(st.st_mode))
-		return -ENOTDIR;
 	/* Not realpath(), which would turn /proc/PID/root into our own root. */
 	cwd = dir[0] == '/' ? strdup("") : get_current_dir_name();
 	if (!cwd)

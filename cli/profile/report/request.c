@@ -53,22 +53,29 @@ static void take_exclude(void *report, const char *text)
 	take_selector(report, text, true);
 }
 
+static void check_directory(const char *option, const char *dir)
+{
+	struct stat st;
+
+	if (stat(dir, &st))
+		cli_die("%s %s: %s", option, dir, strerror(errno));
+	if (!S_ISDIR(st.st_mode))
+		cli_die("%s %s: %s", option, dir, strerror(ENOTDIR));
+}
+
 static void take_symbols(void *files, const char *dir)
 {
-	const int err = files_add_dir(files, dir);
+	int err;
 
+	check_directory("--symbols", dir);
+	err = files_add_dir(files, dir);
 	if (err)
 		cli_die("--symbols %s: %s", dir, strerror(-err));
 }
 
 static void take_source(void *dirs, const char *dir)
 {
-	struct stat st;
-
-	if (stat(dir, &st))
-		cli_die("--source %s: %s", dir, strerror(errno));
-	if (!S_ISDIR(st.st_mode))
-		cli_die("--source %s: %s", dir, strerror(ENOTDIR));
+	check_directory("--source", dir);
 	cli_words_add(dirs, dir);
 }
 

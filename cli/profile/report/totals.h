@@ -24,8 +24,8 @@ struct totals {
 	struct weight all;
 	struct weight selected;
 	uint64_t with_callers; /* selected samples for which callers were looked for */
-	uint64_t ends[2]
-		     [PROFILE_ENDS]; /* those, by PROFILE_WALK_POINTERS or _TABLES and their end */
+	/* Those, by PROFILE_WALK_POINTERS or _TABLES and their end. */
+	uint64_t ends[2][PROFILE_ENDS];
 	struct profile_loss loss;
 
 	/* Instructions if the event is cycles, or the other way round; NULL if there is none. */

@@ -99,7 +99,7 @@ static void memory_changed(int64_t bytes)
 	if (bytes > 0) {
 		pmucnt__gpu_add(pmucnt__gpu_call, GPU_OPENCL_ALLOCATED, bytes);
 		LIST_FOREACH(call, &pmucnt__gpu_open_calls, link)
-		pmucnt__gpu_raise(call, GPU_OPENCL_PEAK, in_use);
+			pmucnt__gpu_raise(call, GPU_OPENCL_PEAK, in_use);
 	}
 	pmucnt__app_unlock();
 }

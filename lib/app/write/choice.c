@@ -22,8 +22,8 @@ enum builtin_flags {
 	 * part of "all".
 	 */
 	OPTIONAL = 1 << 1,
-	MIXED = 1
-		<< 2, /* the name stands for several units, so a suffix is for those that it suits */
+	/* The name stands for several units, so a suffix is for those that it suits. */
+	MIXED = 1 << 2,
 };
 
 /* Arrays, since the loader would relocate pointers in every program that links the library. */
