@@ -65,7 +65,7 @@ The file is written twice a second, and needs no ending to be read.
 
 *--buffer* _kib_
 	The size of the kernel's buffer for each CPU and event, rounded up to a power of two pages.
-	The default is 256, or with *dwarf* 4096 on up to 64 CPUs. Less is used if the user may not lock that much.
+	The default is 256, or with *dwarf* room for 256 copies, within 256 MiB for all CPUs. Less is used if the user may not lock that much.
 
 *-d*, *--duration* _time_
 	Stop after this long, such as 30s, and send the command SIGTERM. A bare number is

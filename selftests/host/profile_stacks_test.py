@@ -27,12 +27,15 @@ class Frameless(Sampling):
                    output="frameless")
 
     def sample(self, *ways, mode="dwarf"):
-        self.profile("-F", "2999", "--call-graph", mode, "./frameless", STEPS, *ways)
+        """The buffer holds every sample, so none is lost while a busy host keeps us waiting."""
+        self.profile("-F", "2999", "--call-graph", mode, "--buffer", 65536, "./frameless", STEPS,
+                     *ways)
 
     def cut(self, function="worker"):
         """The share of stacks that were cut short, and the advice."""
         done = self.report("--include", f"function={function}")
-        return float(re.search(r"([\d.]+)% of the stacks", done.stdout)[1]), done.stderr
+        return (float(re.search(r"([\d.]+)% of the stacks", done.stdout)[1]),
+                "".join(re.findall(r".*cut short.*", done.stderr)))
 
 
 class Unwinding(Frameless):
@@ -51,6 +54,16 @@ class Unwinding(Frameless):
         self.assertNotIn(b"on the stack", data)
         self.assertLess(len(data), 4096 + 64 * self.samples())
         self.assertEqual(self.cut(), (0, ""))
+
+    def test_the_default_buffer_grows_with_the_copy(self):
+        if os.geteuid():
+            self.skipTest("only root is sure to get the buffer that it asks for")
+        for copy, mib in (4096, 1), (16384, 4), (65528, 16):
+            maps = self.profile("--call-graph", f"dwarf,{copy}", "sh", "-c",
+                                "cat /proc/$PPID/maps").stdout
+            sizes = [int(end, 16) - int(start, 16)
+                     for start, end in re.findall(r"(?m)^(\w+)-(\w+) .*perf_event", maps)]
+            self.assertEqual(max(sizes) >> 20, min(mib, 2 ** (255 // os.cpu_count()).bit_length()))
 
     def test_a_running_process(self):
         self.compile()

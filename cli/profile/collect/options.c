@@ -10,7 +10,7 @@
 #define DEFAULT_FREQUENCY 999
 #define DEFAULT_BUFFER_KIB 256
 /* With copies of stacks, a quarter of a second for each CPU, up to a total for the machine. */
-#define DEFAULT_COPY_BUFFER_KIB 4096
+#define DEFAULT_COPIES 256
 #define DEFAULT_COPY_BUFFERS_KIB (256 << 10)
 #define DEFAULT_COPY_SIZE 16384
 #define BUFFER_KIB_MAX (1 << 20)
@@ -78,7 +78,7 @@ static void take_options(struct options *o, int argc, char **argv)
 		  "do not store the names of sampled code, nor hold its files open",
 		  .flag = &o->no_names },
 		{ 0, "buffer", "KIB",
-		  "the kernel's buffer for each CPU and event (256; dwarf 4096)",
+		  "the kernel's buffer for each CPU and event (256; dwarf 256 copies)",
 		  .number = &buffer_kib, .min = 4, .max = BUFFER_KIB_MAX },
 		{ 'd', "duration", "TIME", "stop after this long, such as 30s",
 		  .duration = &o->duration_ns },
@@ -102,11 +102,10 @@ static void take_options(struct options *o, int argc, char **argv)
 
 static void settle_buffer(struct sampler_config *sampling)
 {
-	const long share_kib = DEFAULT_COPY_BUFFERS_KIB / sysconf(_SC_NPROCESSORS_ONLN);
-	uint64_t kib = DEFAULT_BUFFER_KIB;
+	const uint64_t share_kib = DEFAULT_COPY_BUFFERS_KIB / sysconf(_SC_NPROCESSORS_ONLN);
+	const uint64_t copies_kib = (uint64_t)DEFAULT_COPIES * sampling->copy_size >> 10;
+	const uint64_t kib = MAX(MIN(share_kib, copies_kib), DEFAULT_BUFFER_KIB);
 
-	if (sampling->copy_size)
-		kib = MAX(MIN(share_kib, DEFAULT_COPY_BUFFER_KIB), DEFAULT_BUFFER_KIB);
 	sampling->buffer_size = sampling->buffer_size ?: kib << 10;
 	if (sampling->buffer_size / 2 < sampling->copy_size)
 		cli_usage_error("--buffer must hold two copies of a stack, of %u bytes each",
