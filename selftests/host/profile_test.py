@@ -168,6 +168,15 @@ class StoredNames(Sampling):
         self.check_lines(printed)
         self.check_calls()
 
+    def test_a_process_that_ends_as_its_binary_is_opened(self):
+        self.build()
+        self.build("-shared", "-fPIC", "-D_GNU_SOURCE", output="late.so",
+                   source=ROOT / "selftests/profile/programs/late.c")
+        done = self.profile("-F", "2999", "./hotspots", 200,
+                            env=os.environ | {"LD_PRELOAD": str(self.dir / "late.so")})
+        self.assertIn("waited", done.stderr)
+        self.assertEqual(self.top(), ("hotspots", "sixty"))
+
     def test_a_binary_that_is_rewritten_lends_no_names(self):
         self.build()
         self.build("-Dsixty=wrong", output="next")

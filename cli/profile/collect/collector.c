@@ -121,15 +121,23 @@ void collector_start(struct collector *col, struct pmucnt_block_writer *writer)
 		write_block(col, PROFILE_TAG_SAMPLES, open_block(col, i));
 }
 
+/* Reading the wall clock first makes this err low, by as long as we wait between the two. */
+static uint64_t wall_offset_ns(void)
+{
+	const uint64_t wall_ns = clock_ns(CLOCK_REALTIME);
+
+	return wall_ns - clock_ns(CLOCK_MONOTONIC);
+}
+
 void collector_drain(struct collector *col)
 {
 	/*
-	 * The offset dates each mapping, to tell whether its file has changed since. Reading the wall
-	 * clock first makes it err low, so that a file that did change is never trusted.
+	 * The offset dates each mapping, to tell whether its file has changed since. A low one never
+	 * trusts a file that did change, but doubts one that was just built, so take the better of two.
 	 */
-	const uint64_t wall_ns = clock_ns(CLOCK_REALTIME);
+	const uint64_t first_ns = wall_offset_ns(), second_ns = wall_offset_ns();
 
-	col->wall_offset_ns = wall_ns - clock_ns(CLOCK_MONOTONIC);
+	col->wall_offset_ns = MAX(first_ns, second_ns);
 	col->machine.round++;
 	kernel_refresh(&col->machine.kernel);
 	rings_drain(&col->sampler->rings, add_record, col);

@@ -46,22 +46,49 @@ static bool changed_since(const struct stat *st, uint64_t time_ns)
 	return time_ns && ctime_ns > time_ns && ctime_ns <= clock_ns(CLOCK_REALTIME);
 }
 
-/* Find a path that leads to the mapped file from here, whatever the process's mount namespace. */
-static bool locate(const struct mapping *map, char *path, size_t size, struct stat *st)
+static int pin(const char *path, struct stat *st)
+{
+	const int handle = open(path, O_PATH | O_CLOEXEC);
+
+	if (handle < 0 || !fstat(handle, st))
+		return handle;
+	close(handle);
+	return -1;
+}
+
+static int keep_if(int handle, bool is_right)
+{
+	if (is_right)
+		return handle;
+	close(handle);
+	return -1;
+}
+
+/*
+ * Find the mapped file from here, whatever the process's mount namespace. Returns an O_PATH
+ * descriptor or -1, since a path through /proc is gone as soon as the process is.
+ */
+static int locate(const struct mapping *map, struct stat *st)
 {
 	const pid_t thread = procfs_live_thread(map->pid);
+	char path[PATH_MAX + 32];
+	int handle;
 
-	snprintf(path, size, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, thread, map->start,
+	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, thread, map->start,
 		 map->start + map->size);
-	if (!stat(path, st) && (!map->time_ns || st->st_ino == map->inode))
-		return true;
+	handle = pin(path, st);
+	if (handle >= 0 && keep_if(handle, !map->time_ns || st->st_ino == map->inode) >= 0)
+		return handle;
 
 	/* Inode numbers are a last resort, as overlayfs gives stat() other ones than it gives perf. */
-	snprintf(path, size, "/proc/%d/root%s", thread, map->path);
-	if (!stat(path, st))
-		return !changed_since(st, map->time_ns);
-	snprintf(path, size, "%s", map->path);
-	return !stat(path, st) && st->st_ino == map->inode && !changed_since(st, map->time_ns);
+	snprintf(path, sizeof(path), "/proc/%d/root%s", thread, map->path);
+	handle = pin(path, st);
+	if (handle >= 0)
+		return keep_if(handle, !changed_since(st, map->time_ns));
+	handle = pin(map->path, st);
+	if (handle < 0)
+		return -1;
+	return keep_if(handle, st->st_ino == map->inode && !changed_since(st, map->time_ns));
 }
 
 /* The rest of the descriptors are needed for /proc and for perf maps. */
@@ -82,12 +109,14 @@ static void let_go(struct objects *objects, struct object *object)
 	objects->nr_held--;
 }
 
-/* Identify the file at @path, unless that has been done, and hold on to it. */
-static void take_hold(struct objects *objects, struct object *object, const char *path)
+/* Identify the file that was located, unless that has been done, and hold on to it. */
+static void take_hold(struct objects *objects, struct object *object, int handle)
 {
 	const struct object_key *const key = intern_key(&objects->table, object->id, NULL);
+	char path[32];
 	struct stat st;
 
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
 	object->opened_round = objects->round;
 	object->fd = open_regular(AT_FDCWD, path, 0, &st);
 	if (object->fd < 0)
@@ -122,7 +151,7 @@ const struct object *objects_get(struct objects *objects, const struct mapping *
 	const struct object_key *kept;
 	struct object *object;
 	struct object_key key = {};
-	char path[PATH_MAX + 32];
+	int handle = -1;
 	struct stat st;
 	uint32_t id;
 	bool added;
@@ -132,7 +161,9 @@ const struct object *objects_get(struct objects *objects, const struct mapping *
 	if (length > strlen(DELETED) && !strcmp(mapping->path + length - strlen(DELETED), DELETED))
 		length -= strlen(DELETED);
 	memcpy(key.path, mapping->path, length);
-	if (is_file && locate(mapping, path, sizeof(path), &st)) {
+	if (is_file)
+		handle = locate(mapping, &st);
+	if (handle >= 0) {
 		key.device = st.st_dev;
 		key.inode = st.st_ino;
 		key.ctime_ns = timespec_ns(&st.st_ctim);
@@ -148,7 +179,9 @@ const struct object *objects_get(struct objects *objects, const struct mapping *
 		hold_vdso(objects, object);
 	object->stored.kind = is_file ? PROFILE_OBJECT_FILE : PROFILE_OBJECT_OTHER;
 	if (key.inode && object->fd < 0 && (objects->keep || !object->stored.identity.size))
-		take_hold(objects, object, path);
+		take_hold(objects, object, handle);
+	if (handle >= 0)
+		close(handle);
 	object->opened_round = objects->round;
 	return object;
 }
@@ -158,8 +191,8 @@ void objects_sampled(struct objects *objects, const struct object *sampled, uint
 {
 	struct object *const object = intern_value(&objects->table, sampled->id);
 	const struct object_key *const key = intern_key(&objects->table, sampled->id, NULL);
-	char path[PATH_MAX + 32];
 	struct stat st;
+	int handle;
 	bool added;
 
 	if (!objects->keep || !object->stored.identity.size ||
@@ -173,8 +206,11 @@ void objects_sampled(struct objects *objects, const struct object *sampled, uint
 	mapping->inode = key->inode;
 	mapping->path = key->path;
 	mapping->time_ns = clock_ns(CLOCK_REALTIME);
-	if (locate(mapping, path, sizeof(path), &st))
-		take_hold(objects, object, path);
+	handle = locate(mapping, &st);
+	if (handle < 0)
+		return;
+	take_hold(objects, object, handle);
+	close(handle);
 }
 
 /* A file that is held cannot be unmounted, so only those that run are held for long. */
