@@ -105,9 +105,17 @@ class Case(unittest.TestCase):
                          r"(?m)^hotspots;(.*;)?main;heavy;sixty \d+$")
 
     def check_unwound(self, folded):
-        """Each of frameless's ways, and "clock", has the one stack that it should."""
-        self.assertEqual(set(own_stacks(folded, "inner")), set(WAYS.values()))
-        self.assertEqual(set(own_stacks(folded, "timed")), {"main;timed"})
+        """Each of frameless's ways, and "clock", has the one stack that it should.
+
+        The kernel copies a stack in an interrupt, and so copies none of a page that it is moving
+        just then. A hundredth may therefore be cut short, but none may be wrong.
+        """
+        for function, right in ("inner", set(WAYS.values())), ("timed", {"main;timed"}):
+            stacks = own_stacks(folded, function)
+            cut = {stack: samples for stack, samples in stacks.items()
+                   if stack not in right and any(way.endswith(f";{stack}") for way in right)}
+            self.assertEqual(set(stacks) - set(cut), right, folded)
+            self.assertLessEqual(sum(cut.values()), 1 + sum(stacks.values()) // 100, folded)
         self.assertRegex(folded, r"main;timed;\w*clock_gettime;\[vdso\]")
 
     def gprof_callers(self, gprof, program):
