@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Targets that run something. They set up what they need; see Documentation/testing.md.
 
-.PHONY: run test test-debug test-kernels test-workloads compile-kernels kselftest
+.PHONY: run test test-debug test-slow test-kernels test-workloads compile-kernels kselftest
 .PHONY: lint format sparse fuzz coverage
 export O
 
@@ -11,8 +11,8 @@ run:
 test fuzz coverage:
 	@scripts/rig $@
 
-test-debug:
-	@scripts/rig test --debug
+test-debug test-slow:
+	@scripts/rig test --suite $(@:test-%=%)
 
 test-kernels:
 	@scripts/rig test --kernels

@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
+# suite: slow
 # timeout: 1200
 # A clone, installed under another prefix and then deleted, works by itself.
 

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# suite: slow
 # timeout: 900
 """Profiles on emulated PMUs find known shares, and read the same here as in the guest."""
 

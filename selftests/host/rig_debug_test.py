@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# boots: debug
+# suite: debug
 # timeout: 2400
 """The rig fails on what the debug kernel reports."""
 

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
+# suite: slow
 # timeout: 1500
 """The rig fails when it should, and selftests/vm/run keeps its contract."""
 

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # guests: numa@6.12
 # with: bash bc python3
+# suite: slow
 # timeout: 900
 #
 # stat against perf itself: perf's own tests of its formats, and the two outputs side by side.

@@ -10,6 +10,7 @@ from .base import ROOT, RigError
 
 TIMEOUT_S = 300
 HOST = "host"
+SUITES = ("debug", "slow")
 SANITIZERS = {"asan": "address,undefined", "tsan": "thread"}
 
 
@@ -19,7 +20,7 @@ class Test:
     places: tuple[str, ...]
     extras: tuple[str, ...]
     timeout: int
-    boots_debug_kernel: bool = False  # a test on the host, in a guest of its own
+    suite: str = ""  # one of SUITES, for a test that "make test" leaves out
 
     @property
     def name(self) -> str:
@@ -52,9 +53,12 @@ def read(path: Path) -> Test:
         raise RigError(f"{source} has no 'guests:' comment")
     if "any" in names:
         names = [name for name in names if name != "any"] + ["x86_64", *SANITIZERS]
+    suite = " ".join(words("suite"))
+    if suite and suite not in SUITES:
+        raise RigError(f"{source}: no suite '{suite}'; there are {', '.join(SUITES)}")
     try:
         return Test(source, tuple(dict.fromkeys(map(place, names))), tuple(words("with")),
-                    int((words("timeout") or [str(TIMEOUT_S)])[0]), words("boots") == ["debug"])
+                    int((words("timeout") or [str(TIMEOUT_S)])[0]), suite)
     except (RigError, ValueError) as error:
         raise RigError(f"{source}: {error}") from error
 

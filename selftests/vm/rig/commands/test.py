@@ -29,13 +29,13 @@ def make_plan() -> Plan:
     return plan
 
 
-def needs_debug_kernel(place: str, test: suite.Test) -> bool:
-    return place.endswith("@debug") or test.boots_debug_kernel
+def suite_of(place: str, test: suite.Test) -> str:
+    return "debug" if place.endswith("@debug") else test.suite
 
 
-def by_debug_kernel(plan: Plan, needed: bool) -> Plan:
-    """The tests that need the debug kernel, which is slow to compile and to run, or the others."""
-    part = {place: [test for test in tests if needs_debug_kernel(place, test) == needed]
+def in_suite(plan: Plan, name: str) -> Plan:
+    """The tests of one of suite.SUITES, or with "" those of none."""
+    part = {place: [test for test in tests if suite_of(place, test) == name]
             for place, tests in plan.items()}
     return {place: tests for place, tests in part.items() if tests}
 
@@ -86,7 +86,7 @@ def compile_all(versions: list[str], report: ktap.Report) -> None:
 def main(argv: list[str]) -> int:
     """With --compile, only compile the module. With --kernels, also run on each kernel.
 
-    With --debug, run what needs the debug kernel, which is otherwise left out unless it is named.
+    With --suite NAME, run that suite, whose tests are otherwise left out unless they are named.
     """
     named = any(os.environ.get(name) for name in ("TESTS", "GUESTS", "ON"))
     plan, report = make_plan(), ktap.Report()
@@ -95,8 +95,10 @@ def main(argv: list[str]) -> int:
         compile_all(versions, report)
     if argv == ["--kernels"]:
         plan = on_kernels(plan, versions)
-    elif argv == ["--debug"] or not named:
-        plan = by_debug_kernel(plan, needed=argv == ["--debug"])
+    elif argv[:1] == ["--suite"]:
+        plan = in_suite(plan, argv[-1])
+    elif not named:
+        plan = in_suite(plan, "")
     if argv != ["--compile"]:
         execute(plan, report, [])
     return report.finish(skips_fail=strict)
