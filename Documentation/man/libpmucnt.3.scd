@@ -75,7 +75,17 @@ _<pmucnt/topology.h>_
 	Cores, caches, dies, sockets, nodes, core types and isolation.
 
 _<pmucnt/cpuset.h>_, _<pmucnt/time.h>_, _<pmucnt/event.h>_
-	CPU lists and named sets; intervals and times; events.
+	CPU lists and named sets; intervals and times; events, see *pmucnt_event*(3).
+
+_<pmucnt/counter.h>_, _<pmucnt/region.h>_, _<pmucnt/app.h>_
+	A program's own counters, its regions with their GPU work, and reports of both, which need no
+	module; see *pmucnt-counter*(3), *pmucnt-regions*(3) and *pmucnt-app*(3).
+
+_<pmucnt/table.h>_
+	Tables, CSV and JSON Lines; see *pmucnt-table*(3).
+
+_<pmucnt/recording.h>_, _<pmucnt/block.h>_
+	Recordings, which need *-lpmucnt-extra*; see *pmucnt-recording*(3).
 
 # RETURN VALUE
 
@@ -104,4 +114,4 @@ A figure that was not counted is NAN or false, never 0.
 
 # SEE ALSO
 
-*pmucnt*(1), *pmucnt-show*(1), *pmucnt-events*(7), *pmucnt-table*(3)
+*pmucnt*(1), *pmucnt-show*(1), *pmucnt-events*(7), and library.md and python.md in the manual.

@@ -52,7 +52,8 @@ of sums, over the CPUs that counted both cycles and instructions for the same ti
 *-G*, *--cgroup* _paths_
 	Only these cgroups and those below them, such as */system.slice*; it implies *--per cgroup*.
 	Repeat it or separate paths with commas, and write a comma in a path as *\\,*. Without the
-	module only the named cgroups themselves have rows. With it, *-C* cannot be given too.
+	module, or with *-C* or an event that it was not loaded with, perf does the counting, and only
+	the named cgroups themselves have rows.
 
 *--format* _format_
 	*table* (the default), *csv*, or *json* for JSON Lines.
@@ -74,13 +75,16 @@ of sums, over the CPUs that counted both cycles and instructions for the same ti
 
 # STATES
 
-A row has the state of its first event that is not *ok*. Only *ok* and *partial* events have counts.
+A row has the state of its first event that is not *ok*. Only *ok*, *partial* and *merged* events have counts.
 
 *ok*
 	Counted on every CPU of the row, all the time.
 
 *partial*
 	Counted on some of them, or for some of the time. The count is not scaled.
+
+*merged*
+	Only for cgroups and processes: the row took counts that another lacks.
 
 *offline*, *excluded*
 	The CPU is offline; or it is isolated or outside the module's *cpus=*.
@@ -113,6 +117,12 @@ null. Later versions may add keys.
 
 _event_, _event_\_running_ns
 	Each event's count, and the time for which it was counted, summed over CPUs.
+
+_event_\_scaled, _event_\_unit
+	Only for an event that has a unit: its count in that unit, and the unit's name.
+
+_metric_
+	Each of *-M*.
 
 *ipc*, *avg_ghz*, *busy_pct*, *busy_ghz*
 	As above, with six decimals. Only groups of CPUs have the last two.

@@ -13,8 +13,12 @@ pmucnt - count cycles, instructions and other events on every CPU
 # DESCRIPTION
 
 Reads the counters of the pmucnt kernel module, which any number of readers share. Without the
-module it uses *perf_event_open*(2), and says so. Counts are never scaled, and a value that was not
-counted is never shown as zero.
+module it uses *perf_event_open*(2), and says so. Counts are scaled only by *stat --scale*, and a value
+that was not counted is never shown as zero.
+
+Rows are of CPUs or groups of them or, with the module, of the cgroups, services, containers, pods or
+processes that ran. Beside counts they have IPC, busy time, frequency and any of *pmucnt-metrics*(7).
+*pmucnt-exporter*(1) serves the counts to Prometheus.
 
 Counting whole CPUs needs CAP_PERFMON, or membership of the group that the module's *gid=* names.
 
@@ -78,4 +82,6 @@ _/etc/pmucnt.conf_, _~/.config/pmucnt.conf_
 
 # SEE ALSO
 
-*pmucnt-events*(7), *pmucnt-metrics*(7), *libpmucnt*(3), *perf*(1)
+*pmucnt-exporter*(1), *pmucnt-events*(7), *pmucnt-metrics*(7), *libpmucnt*(3), *perf*(1)
+
+The manual, in _prefix_/share/doc/pmucnt, covers the module and its parameters in module.md.
