@@ -115,6 +115,7 @@ static __always_inline u64 read_counters(struct pmucnt_cpu *pc, bool with_busy)
 {
 	const u64 limit_ns = 2 * pc->read_ns + READ_SLACK_NS;
 	u64 start_ns, end_ns = ktime_get_boottime_ns();
+	const unsigned int cpu = smp_processor_id();
 	unsigned int tries = READ_TRIES;
 	struct pmucnt_counter *counter;
 
@@ -122,7 +123,7 @@ static __always_inline u64 read_counters(struct pmucnt_cpu *pc, bool with_busy)
 		start_ns = end_ns;
 		list_for_each_entry(counter, &pc->counters, node) {
 			if (counter->live)
-				counter->new_raw = counter_read(counter, smp_processor_id());
+				counter->new_raw = counter_read(counter, cpu);
 		}
 		if (with_busy)
 			pmucnt_busy_read(&pc->busy);
@@ -188,13 +189,15 @@ static __always_inline void sample_locked(struct pmucnt_cpu *pc, struct pmucnt_c
 	unsigned int i = 0;
 
 	list_for_each_entry(counter, &pc->counters, node) {
-		struct pmucnt_own_value gain = {};
+		if (likely(counter->live)) {
+			const struct pmucnt_own_value gain =
+				counter_account(counter, counter->new_raw,
+						fresh && counter == fresh ? 0 : elapsed_ns);
 
-		if (counter->live)
-			gain = counter_account(counter, counter->new_raw,
-					       counter == fresh ? 0 : elapsed_ns);
-		if (i < nr_charged)
-			charge_gain(&pc->book.charge->values[i++], gain);
+			if (i < nr_charged)
+				charge_gain(&pc->book.charge->values[i], gain);
+		}
+		i++;
 	}
 	WRITE_ONCE(pc->time_ns, now);
 	pc->nr_samples++;

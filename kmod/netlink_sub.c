@@ -176,6 +176,7 @@ static bool nl_deliver(struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
 
 	if (!sub->who.flags) {
 		pmucnt_sub_fill(sub, stamp, ns->record);
+		sub->latest = ns->record;
 		return send_cpus(ns, ns->record, 0);
 	}
 

@@ -101,8 +101,11 @@ typedef bool pmucnt_deliver_fn(struct pmucnt_sub *sub, const struct pmucnt_stamp
  * @node: in the sampler's list, once started
  * @tick: number of the next deadline; during @deliver, of this one
  * @lost: samples missed so far
+ * @twin: during @deliver, this round's record of an equal request, or NULL
+ * @latest: the record that @deliver has just filled, if it sets this for others to copy. It must stay
+ *	as it is until the next delivery, in memory that no reader has mapped.
  *
- * The sampler's lock guards the last three. The rest is constant once started.
+ * The sampler's lock guards the last five. The rest is constant once started.
  */
 struct pmucnt_sub {
 	struct pmucnt_request request;
@@ -116,6 +119,8 @@ struct pmucnt_sub {
 	struct list_head node;
 	u64 tick;
 	u64 lost;
+	const struct pmucnt_rec_header *twin;
+	const struct pmucnt_rec_header *latest;
 };
 
 /* A function that takes @why may point it at the reason for a failure, for netlink to pass on. */
@@ -145,6 +150,7 @@ int pmucnt_request_add_id(struct pmucnt_request *req, u64 id, const char **why);
 int pmucnt_request_add_desc(struct pmucnt_request *req, struct pmucnt_ev_desc *desc,
 			    const char **why);
 void pmucnt_request_finish(struct pmucnt_request *req);
+bool pmucnt_request_equal(const struct pmucnt_request *a, const struct pmucnt_request *b);
 const struct cpumask *pmucnt_request_lease_cpus(const struct pmucnt_request *req);
 
 /* record.c */

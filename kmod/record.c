@@ -119,10 +119,10 @@ static u32 why_old(const struct pmucnt_request *req, unsigned int cpu)
 }
 
 static void fill_cpu(const struct pmucnt_request *req, u64 now, unsigned int cpu,
-		     struct pmucnt_rec_cpu *out)
+		     struct pmucnt_rec_cpu *out, size_t values_offset)
 {
 	struct pmucnt_cpu *const pc = per_cpu_ptr(&pmucnt_cpus, cpu);
-	struct pmucnt_rec_value *const values = (void *)out + values_offset(req);
+	struct pmucnt_rec_value *const values = (void *)out + values_offset;
 	const unsigned int nr_events = req->nr_events;
 	unsigned int i;
 
@@ -166,22 +166,32 @@ static void fill_cpu(const struct pmucnt_request *req, u64 now, unsigned int cpu
 void pmucnt_record_fill(const struct pmucnt_request *req, const struct pmucnt_stamp *stamp,
 			struct pmucnt_rec_header *rec)
 {
-	const size_t stride = cpu_stride(req);
+	const size_t stride = cpu_stride(req), offset = values_offset(req);
+	const unsigned long *const mask = cpumask_bits(request_cpus(req));
 	void *out = (void *)rec + cpus_offset(req);
 	u64 *const ids = (void *)(rec + 1);
+	const u64 now = stamp->time_ns;
 	unsigned int nr_cpus = 0;
-	unsigned int cpu, i;
+	unsigned int word, i;
 
 	for (i = 0; i < req->nr_events; i++)
 		ids[i] = req->events[i]->id;
 
-	/* Present CPUs may change under us, but there are never more than the possible ones. */
-	for_each_cpu(cpu, request_cpus(req)) {
-		fill_cpu(req, stamp->time_ns, cpu, out);
-		out += stride;
-		nr_cpus++;
+	/*
+	 * Present CPUs may change under us, but there are never more than the possible ones. The call
+	 * that for_each_cpu() makes for each would be a quarter of the work.
+	 */
+	for (word = 0; word < BITS_TO_LONGS(nr_cpu_ids); word++) {
+		unsigned long left;
+
+		for (left = READ_ONCE(mask[word]); left; left &= left - 1) {
+			fill_cpu(req, now, word * BITS_PER_LONG + __ffs(left), out, offset);
+			out += stride;
+			nr_cpus++;
+		}
 	}
 
+	/* Every field is named, since clearing the header first takes a call. */
 	*rec = (struct pmucnt_rec_header){
 		.size = out - (void *)rec,
 		.nr_cpus = nr_cpus,
@@ -189,10 +199,13 @@ void pmucnt_record_fill(const struct pmucnt_request *req, const struct pmucnt_st
 		.ids_offset = sizeof(*rec),
 		.cpus_offset = cpus_offset(req),
 		.cpu_stride = stride,
-		.values_offset = values_offset(req),
+		.values_offset = offset,
 		.value_stride = sizeof(struct pmucnt_rec_value),
+		.reserved = 0,
 		.instance = pmucnt_instance,
-		.time_ns = stamp->time_ns,
+		.tick = 0,
+		.lost = 0,
+		.time_ns = now,
 		.monotonic_offset_ns = stamp->monotonic_offset_ns,
 		.realtime_offset_ns = stamp->realtime_offset_ns,
 	};

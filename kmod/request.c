@@ -122,6 +122,21 @@ void pmucnt_request_finish(struct pmucnt_request *req)
 	req->nr_events = i;
 }
 
+/* Whether both give the same record. */
+bool pmucnt_request_equal(const struct pmucnt_request *a, const struct pmucnt_request *b)
+{
+	unsigned int i;
+
+	if (a->privileged != b->privileged || a->named != b->named || a->flags != b->flags ||
+	    a->nr_events != b->nr_events)
+		return false;
+	for (i = 0; i < a->nr_events; i++) {
+		if (a->events[i] != b->events[i])
+			return false;
+	}
+	return !a->named || cpumask_equal(a->cpus, b->cpus);
+}
+
 /* Creating a counter interrupts its CPU, so a lease covers an isolated one only by name. */
 const struct cpumask *pmucnt_request_lease_cpus(const struct pmucnt_request *req)
 {

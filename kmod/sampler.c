@@ -22,6 +22,7 @@
  * @lock: guards the fields down to @sub_cpus, each subscription's tick and lost, and arming @timer
  * @subs: the subscriptions, but for those in @due
  * @due: those that this round has yet to serve
+ * @model: the last that this round served with a record that others may copy, or NULL
  * @rest_until_ns: no round starts before this
  * @round_cpus: the CPUs that this round interrupts
  * @sub_cpus: those of one subscription
@@ -33,6 +34,7 @@ struct sampler {
 	struct mutex lock; /* Held while a subscription is served. */
 	struct list_head subs;
 	struct list_head due;
+	const struct pmucnt_sub *model;
 	u64 rest_until_ns;
 	struct cpumask round_cpus;
 	struct cpumask sub_cpus;
@@ -72,15 +74,42 @@ static u64 tick_after(const struct pmucnt_sub *sub, u64 now)
 }
 
 /* Deadlines that passed while the thread was late, or the machine asleep, are lost. */
-static void serve(struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
+static void serve(struct sampler *sampler, struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
 {
 	const u64 tick = tick_after(sub, stamp->time_ns) - 1;
+	const struct pmucnt_sub *const model = sampler->model;
 
 	sub->lost += tick - sub->tick;
 	sub->tick = tick;
+	/* A copy takes no CPU's lock, and most subscriptions ask for the same. */
+	sub->twin = model && pmucnt_request_equal(&model->request, &sub->request) ? model->latest :
+										    NULL;
+	sub->latest = NULL;
 	if (!sub->deliver(sub, stamp))
 		sub->lost++;
 	sub->tick++;
+	if (sub->latest)
+		sampler->model = sub;
+}
+
+/* Moves the subscriptions that are due to their list, and samples every CPU that they need. */
+static void sample_for_due(struct sampler *sampler, const struct pmucnt_stamp *stamp)
+{
+	const struct pmucnt_request *last = NULL;
+	struct pmucnt_sub *sub, *next;
+
+	cpumask_clear(&sampler->round_cpus);
+	list_for_each_entry_safe(sub, next, &sampler->subs, node) {
+		if (deadline(sub) > stamp->time_ns)
+			continue;
+		list_move_tail(&sub->node, &sampler->due);
+		if (last && pmucnt_request_equal(last, &sub->request))
+			continue;
+		last = &sub->request;
+		pmucnt_record_choose_cpus(last, stamp, &sampler->sub_cpus);
+		cpumask_or(&sampler->round_cpus, &sampler->round_cpus, &sampler->sub_cpus);
+	}
+	pmucnt_record_sample(&sampler->round_cpus);
 }
 
 /*
@@ -89,29 +118,21 @@ static void serve(struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
  */
 static void run_round(struct sampler *sampler, const struct pmucnt_stamp *stamp)
 {
-	struct pmucnt_sub *sub, *next;
+	struct pmucnt_sub *sub;
 	u64 end;
 
-	cpumask_clear(&sampler->round_cpus);
-	list_for_each_entry_safe(sub, next, &sampler->subs, node) {
-		if (deadline(sub) <= stamp->time_ns) {
-			pmucnt_record_choose_cpus(&sub->request, stamp, &sampler->sub_cpus);
-			cpumask_or(&sampler->round_cpus, &sampler->round_cpus, &sampler->sub_cpus);
-			list_move_tail(&sub->node, &sampler->due);
-		}
-	}
-	pmucnt_record_sample(&sampler->round_cpus);
-
+	sample_for_due(sampler, stamp);
 	while (!list_empty(&sampler->due) && !freezing(current)) {
 		sub = list_first_entry(&sampler->due, struct pmucnt_sub, node);
 		list_move_tail(&sub->node, &sampler->subs);
-		serve(sub, stamp);
+		serve(sampler, sub, stamp);
 
 		mutex_unlock(&sampler->lock);
 		cond_resched();
 		mutex_lock(&sampler->lock);
 	}
 	list_splice_init(&sampler->due, &sampler->subs);
+	sampler->model = NULL;
 
 	/*
 	 * Rest for as long as the round took, so that no set of subscriptions gets more than half a
@@ -187,6 +208,8 @@ void pmucnt_sampler_remove(struct pmucnt_sub *sub)
 
 	mutex_lock(&sampler->lock);
 	list_del_init(&sub->node);
+	if (sampler->model == sub)
+		sampler->model = NULL;
 	if (list_empty(&sampler->subs))
 		hrtimer_cancel(&sampler->timer);
 	mutex_unlock(&sampler->lock);

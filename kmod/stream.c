@@ -60,11 +60,13 @@ static bool is_ready(const struct stream *stream)
 static bool stream_deliver(struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp)
 {
 	struct stream *const stream = container_of(sub, struct stream, sub);
+	struct pmucnt_rec_header *const rec = slot(stream, stream->head);
 
 	if (nr_queued(stream) == stream->nr_slots)
 		return false;
 
-	pmucnt_sub_fill(sub, stamp, slot(stream, stream->head));
+	pmucnt_sub_fill(sub, stamp, rec);
+	sub->latest = rec;
 	/* Pairs with nr_queued(). */
 	smp_store_release(&stream->head, stream->head + 1);
 

@@ -90,11 +90,23 @@ void pmucnt_sub_destroy(struct pmucnt_sub *sub)
 	pmucnt_claim_wait();
 }
 
+/* All but the other reader's tick and lost, which must not show in a mapping even for a moment. */
+static void copy_twin(struct pmucnt_rec_header *rec, const struct pmucnt_rec_header *twin)
+{
+	const size_t rest = offsetofend(struct pmucnt_rec_header, lost);
+
+	memcpy(rec, twin, offsetof(struct pmucnt_rec_header, tick));
+	memcpy((void *)rec + rest, (const void *)twin + rest, twin->size - rest);
+}
+
 /* For &pmucnt_sub.deliver. */
 void pmucnt_sub_fill(const struct pmucnt_sub *sub, const struct pmucnt_stamp *stamp,
 		     struct pmucnt_rec_header *rec)
 {
-	pmucnt_record_fill(&sub->request, stamp, rec);
+	if (sub->twin)
+		copy_twin(rec, sub->twin);
+	else
+		pmucnt_record_fill(&sub->request, stamp, rec);
 	rec->tick = sub->tick;
 	rec->lost = sub->lost;
 }

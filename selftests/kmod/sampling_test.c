@@ -209,6 +209,80 @@ TEST_F(sampler, hundred_subscribers_share_each_sample)
 		EXPECT_EQ(0, reader_next(&readers[i], &sample));
 }
 
+static bool is_as_wanted(const struct sample *sample, const struct want *want, unsigned int nr_cpus)
+{
+	const bool has_busy = sample->head.values_offset > sizeof(struct pmucnt_rec_cpu);
+
+	return sample->head.nr_cpus == (want->cpus ? 1 : nr_cpus) &&
+	       (!want->cpus || CPU_BIT(sample->cpus[0].cpu) == want->cpus) &&
+	       sample->head.nr_events == (want->nr_ids ?: 2) &&
+	       sample->ids[0] == (want->ids[0] ?: PMUCNT_EV_ID_CYCLES) &&
+	       has_busy == !!(want->flags & PMUCNT_REQ_BUSY);
+}
+
+/* Equal requests that are served in turn share a record. Each of these differs from the last. */
+TEST_F(sampler, neighbours_each_get_what_they_asked_for)
+{
+	static const struct want wants[] = {
+		{ .flags = 0 },
+		{ .flags = PMUCNT_REQ_BUSY },
+		{ .flags = 0 },
+		{ .cpus = CPU_BIT(0) },
+		{ .cpus = CPU_BIT(1) },
+		{ .cpus = CPU_BIT(1), .nr_ids = 2, .ids = { 2, 1 } },
+		{ .cpus = CPU_BIT(1), .nr_ids = 1, .ids = { 2 } },
+	};
+	static struct reader readers[2 * ARRAY_SIZE(wants)];
+	struct sample sample;
+
+	SKIP_UNLESS_CPUS(2);
+	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
+		ASSERT_EQ(0, reader_open(&readers[i], VIA_STREAM, &wants[i / 2]));
+	for (size_t i = 0; i < ARRAY_SIZE(readers); i++) {
+		const uint64_t start_ns = test_now_ns();
+
+		ASSERT_EQ(0, reader_catch_up(&readers[i], &sample));
+		EXPECT_TRUE(is_as_wanted(&sample, &wants[i / 2], self->nr_cpus));
+		EXPECT_LE(start_ns, sample.cpus[0].time_ns);
+	}
+}
+
+TEST_F(sampler, a_shared_record_has_each_readers_own_tick)
+{
+	const uint64_t intervals_ns[] = { 50 * TEST_MSEC, 100 * TEST_MSEC, 200 * TEST_MSEC };
+	struct reader readers[ARRAY_SIZE(intervals_ns)];
+	struct sample sample;
+
+	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
+		ASSERT_EQ(0, reader_open(&readers[i], i == 1 ? VIA_NETLINK : VIA_STREAM,
+					 WANT(.interval_ns = intervals_ns[i])));
+	for (size_t i = 0; i < 3 * ARRAY_SIZE(readers); i++) {
+		const size_t which = i % ARRAY_SIZE(readers);
+
+		ASSERT_EQ(0, reader_catch_up(&readers[which], &sample));
+		EXPECT_EQ(sample.head.time_ns / intervals_ns[which], sample.head.tick);
+	}
+}
+
+/* The one whose record is shared may close in the middle of a round. */
+TEST_F(sampler, sharers_come_and_go)
+{
+	const struct want want = { .interval_ns = TEST_MSEC };
+	static struct reader readers[NR_SHARERS / 4];
+	struct sample sample;
+
+	for (size_t i = 0; i < 8 * ARRAY_SIZE(readers); i++) {
+		struct reader *const reader = &readers[i % ARRAY_SIZE(readers)];
+
+		if (i >= ARRAY_SIZE(readers)) {
+			ASSERT_EQ(0, reader_next(reader, &sample));
+			ASSERT_TRUE(is_as_wanted(&sample, &want, self->nr_cpus));
+			reader_close(reader);
+		}
+		ASSERT_EQ(0, reader_open(reader, VIA_STREAM, &want));
+	}
+}
+
 static bool is_counted_throughout(enum via via)
 {
 	struct sample before, after;
