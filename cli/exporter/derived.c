@@ -5,7 +5,7 @@
 #include "derived.h"
 #include "syntax.h"
 
-void derived_write_row(FILE *out, const char *name, const char *labels,
+void derived_write_row(struct cli_buffer *out, const char *name, const char *labels,
 		       const struct pmucnt_metrics *chosen, const struct pmucnt_rows *rows,
 		       const struct pmucnt_row *row)
 {
@@ -17,12 +17,12 @@ void derived_write_row(FILE *out, const char *name, const char *labels,
 		/* A key has only letters, digits and underscores. */
 		if (!isnan(value) && (pmucnt_metrics_find(chosen, metric->key) >= 0 ||
 				      (metric->flags & PMUCNT_METRIC_BUSY)))
-			fprintf(out, "%s{%s%smetric=\"%s\"} %.9g\n", name, labels,
-				*labels ? "," : "", metric->key, value);
+			cli_put_format(out, "%s{%s%smetric=\"%s\"} %.9g\n", name, labels,
+				       *labels ? "," : "", metric->key, value);
 	}
 }
 
-void derived_write_cpus(FILE *out, const struct pmucnt_metrics *chosen,
+void derived_write_cpus(struct cli_buffer *out, const struct pmucnt_metrics *chosen,
 			const struct pmucnt_rows *rows)
 {
 	static const char machine[] = "pmucnt_machine_metric";

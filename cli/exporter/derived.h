@@ -3,14 +3,14 @@
 #ifndef EXPORTER_DERIVED_H
 #define EXPORTER_DERIVED_H
 
-#include "cli.h"
+#include "buffer.h"
 
 /* A sample of @name for each of @chosen, and of busy time, that @row has. @labels come first. */
-void derived_write_row(FILE *out, const char *name, const char *labels,
+void derived_write_row(struct cli_buffer *out, const char *name, const char *labels,
 		       const struct pmucnt_metrics *chosen, const struct pmucnt_rows *rows,
 		       const struct pmucnt_row *row);
 /* Those of each CPU or group in @rows, and of them all. */
-void derived_write_cpus(FILE *out, const struct pmucnt_metrics *chosen,
+void derived_write_cpus(struct cli_buffer *out, const struct pmucnt_metrics *chosen,
 			const struct pmucnt_rows *rows);
 
 #endif /* EXPORTER_DERIVED_H */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
 #include <math.h>
 
 #include "array.h"
@@ -89,7 +88,7 @@ void groups_update(struct groups *groups, const struct pmucnt_snapshot *from,
 }
 
 /* A total that is not advancing would read as a rate of zero, so it is left out. */
-static void write_series(FILE *out, const struct groups *groups, const char *name,
+static void write_series(struct cli_buffer *out, const struct groups *groups, const char *name,
 			 enum figure figure, unsigned int event)
 {
 	for (const struct group *at = groups->list; at < groups->list + groups->count; at++) {
@@ -99,15 +98,14 @@ static void write_series(FILE *out, const struct groups *groups, const char *nam
 		    ((figure == BUSY_TIME || figure == IDLE_TIME) &&
 		     isnan(busy_share(groups, row))))
 			continue;
-		fprintf(out, "%s{", name);
+		cli_put_format(out, "%s{", name);
 		write_first_label(out, "group", pmucnt_row_name(row));
 		if (figure == RUNNING_TIME || event >= FIRST_EXTRA)
 			write_label(out, "event", pmucnt_source_event_name(groups->source, event));
-		fputc('}', out);
 		if (figure == COUNT)
-			fprintf(out, " %" PRIu64 "\n", at->totals[event].count);
+			end_count(out, at->totals[event].count);
 		else if (figure == CPUS)
-			fprintf(out, " %u\n", pmucnt_row_event_cpus(row, event));
+			end_count(out, pmucnt_row_event_cpus(row, event));
 		else if (figure == RUNNING_TIME)
 			end_seconds(out, at->totals[event].running_ns);
 		else
@@ -116,8 +114,9 @@ static void write_series(FILE *out, const struct groups *groups, const char *nam
 	}
 }
 
-static void write_figure(FILE *out, const struct groups *groups, const char *name, const char *help,
-			 enum figure figure, unsigned int first_event, unsigned int end_event)
+static void write_figure(struct cli_buffer *out, const struct groups *groups, const char *name,
+			 const char *help, enum figure figure, unsigned int first_event,
+			 unsigned int end_event)
 {
 	if (first_event < end_event)
 		write_family(out, name, figure == CPUS ? "gauge" : "counter", help);
@@ -125,7 +124,7 @@ static void write_figure(FILE *out, const struct groups *groups, const char *nam
 		write_series(out, groups, name, figure, event);
 }
 
-void groups_write(FILE *out, const struct groups *groups)
+void groups_write(struct cli_buffer *out, const struct groups *groups)
 {
 	write_figure(out, groups, "pmucnt_group_cycles_total", "Cycles of a group of CPUs.", COUNT,
 		     CYCLES, CYCLES + 1);

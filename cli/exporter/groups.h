@@ -3,6 +3,7 @@
 #ifndef EXPORTER_GROUPS_H
 #define EXPORTER_GROUPS_H
 
+#include "buffer.h"
 #include "source.h"
 
 struct groups;
@@ -13,6 +14,6 @@ void groups_free(struct groups *groups);
 /* As workloads_update(). */
 void groups_update(struct groups *groups, const struct pmucnt_snapshot *from,
 		   const struct pmucnt_snapshot *to);
-void groups_write(FILE *out, const struct groups *groups);
+void groups_write(struct cli_buffer *out, const struct groups *groups);
 
 #endif /* EXPORTER_GROUPS_H */

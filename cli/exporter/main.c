@@ -2,7 +2,6 @@
 /* pmucnt-exporter: the event loop. */
 #include <errno.h>
 #include <signal.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,9 +15,7 @@ struct exporter {
 	struct options options;
 	struct reader reader;
 	struct http *http;
-	FILE *out; /* writes the page, and keeps its memory from one read to the next */
-	char *page; /* the metrics as of the last read */
-	size_t page_size;
+	struct cli_buffer page; /* the metrics as of the last read */
 	uint64_t write_due_ns;
 	int write_error;
 };
@@ -29,18 +26,17 @@ static void refresh(void *arg)
 
 	if (!reader_refresh(&exporter->reader))
 		return;
-	rewind(exporter->out);
-	metrics_write(exporter->out, &exporter->reader, exporter->options.node_names);
-	cli_flush(exporter->out, "the metrics");
+	exporter->page.len = 0;
+	metrics_write(&exporter->page, &exporter->reader, exporter->options.node_names);
 	if (exporter->http)
-		http_publish(exporter->http, exporter->page, exporter->page_size);
+		http_publish(exporter->http, exporter->page.data, exporter->page.len);
 }
 
 /* Only the first failure is fatal: a later one, such as a full disk, may pass. */
 static void write_textfile(struct exporter *exporter)
 {
-	const int err = textfile_write(exporter->options.textfile, exporter->page,
-				       exporter->page_size);
+	const int err = textfile_write(exporter->options.textfile, exporter->page.data,
+				       exporter->page.len);
 	const bool first = !exporter->write_due_ns;
 
 	if (err && err != exporter->write_error)
@@ -75,7 +71,7 @@ static int run_once(struct exporter *exporter)
 	if (exporter->options.textfile) {
 		write_textfile(exporter);
 	} else {
-		fwrite(exporter->page, 1, exporter->page_size, stdout);
+		fwrite(exporter->page.data, 1, exporter->page.len, stdout);
 		cli_flush(stdout, "standard output");
 	}
 	return check_counted(&exporter->reader);
@@ -133,13 +129,10 @@ int main(int argc, char **argv)
 	cli_init("pmucnt-exporter");
 	options_parse(&exporter.options, &exporter.reader, argc, argv);
 	reader_init(&exporter.reader);
-	exporter.out = cli_check_alloc(open_memstream(&exporter.page, &exporter.page_size));
-	__fsetlocking(exporter.out, FSETLOCKING_BYCALLER);
 	status = exporter.options.once ? run_once(&exporter) : serve(&exporter);
 	reader_free(&exporter.reader);
 	cli_source_close(&exporter.options.cli);
 	tls_free(&exporter.options.tls);
-	fclose(exporter.out);
-	free(exporter.page);
+	free(exporter.page.data);
 	return status;
 }

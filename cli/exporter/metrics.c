@@ -1,29 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
 #include <string.h>
 
+#include "array.h"
 #include "derived.h"
 #include "metrics.h"
 #include "syntax.h"
 
 struct page {
-	FILE *out;
+	struct cli_buffer *out;
 	const struct reader *reader;
 	struct pmucnt_source *source;
 	const struct pmucnt_snapshot *snapshot;
 	unsigned int nr_cpus;
 	unsigned int nr_events;
+	struct cli_buffer *event_labels;
 };
 
 /* Start a sample, leaving its labels open. */
 static void begin_cpu(const struct page *page, const char *name, unsigned int index)
 {
-	fprintf(page->out, "%s{cpu=\"%u\"", name, pmucnt_snapshot_cpu(page->snapshot, index));
+	cli_put(page->out, name);
+	cli_put(page->out, "{cpu=\"");
+	cli_put_number(page->out, pmucnt_snapshot_cpu(page->snapshot, index));
+	cli_put(page->out, "\"");
+}
+
+/* For a value that is one of our own words, and so needs no escapes. */
+static void write_word_label(const struct page *page, const char *name, const char *word)
+{
+	cli_put(page->out, ",");
+	cli_put(page->out, name);
+	cli_put(page->out, "=\"");
+	cli_put(page->out, word);
+	cli_put(page->out, "\"");
 }
 
 static void write_event_label(const struct page *page, unsigned int event)
 {
-	write_label(page->out, "event", pmucnt_source_event_name(page->source, event));
+	cli_put_buffer(page->out, &page->event_labels[event]);
 }
 
 /* The CPU's index in the baseline, or -1. */
@@ -66,7 +80,7 @@ static void write_counts(const struct page *page, const char *name, unsigned int
 		begin_cpu(page, name, i);
 		if (event >= FIRST_EXTRA)
 			write_event_label(page, event);
-		fprintf(page->out, "} %" PRIu64 "\n", count);
+		end_count(page->out, count);
 	}
 }
 
@@ -100,7 +114,6 @@ static void write_running_times(const struct page *page)
 				continue;
 			begin_cpu(page, name, i);
 			write_event_label(page, event);
-			fputc('}', page->out);
 			end_seconds(page->out, running_ns);
 		}
 	}
@@ -115,9 +128,9 @@ static void write_states(const struct page *page)
 		for (unsigned int event = 0; event < page->nr_events; event++) {
 			begin_cpu(page, name, i);
 			write_event_label(page, event);
-			write_label(page->out, "state",
-				    pmucnt_state_name(reader_state(page->reader, i, event)));
-			fputs("} 1\n", page->out);
+			write_word_label(page, "state",
+					 pmucnt_state_name(reader_state(page->reader, i, event)));
+			cli_put(page->out, "} 1\n");
 		}
 	}
 }
@@ -157,8 +170,7 @@ static void write_busy_times(const struct page *page)
 		if (!source)
 			continue;
 		begin_cpu(page, name, i);
-		write_label(page->out, "source", source);
-		fputc('}', page->out);
+		write_word_label(page, "source", source);
 		end_seconds(page->out, busy.busy_ns);
 	}
 }
@@ -174,7 +186,7 @@ static void write_clocks(const struct page *page)
 		if (!get_busy(page, i, &busy) || !busy.clock_ns)
 			continue;
 		begin_cpu(page, cycles, i);
-		fprintf(page->out, "} %" PRIu64 "\n", busy.cycles);
+		end_count(page->out, busy.cycles);
 	}
 	write_family(page->out, seconds, "counter",
 		     "The time in which the clock made those cycles.");
@@ -182,7 +194,6 @@ static void write_clocks(const struct page *page)
 		if (!get_busy(page, i, &busy) || !busy.clock_ns)
 			continue;
 		begin_cpu(page, seconds, i);
-		fputc('}', page->out);
 		end_seconds(page->out, busy.clock_ns);
 	}
 }
@@ -202,16 +213,19 @@ static void write_topology(const struct page *page)
 		     level++) {
 			const int id = pmucnt_topology_id(topology, cpu, level);
 
+			if (id < 0)
+				continue;
+			cli_put(page->out, ",");
 			/* Kubernetes set-ups put the machine's name in a label called "node". */
-			if (id >= 0)
-				fprintf(page->out, ",%s=\"%d\"",
-					level == PMUCNT_LEVEL_NODE ? "numa_node" :
-								     pmucnt_level_name(level),
-					id);
+			cli_put(page->out, level == PMUCNT_LEVEL_NODE ? "numa_node" :
+									pmucnt_level_name(level));
+			cli_put(page->out, "=\"");
+			cli_put_number(page->out, id);
+			cli_put(page->out, "\"");
 		}
 		if (type)
 			write_label(page->out, "type", type);
-		fputs("} 1\n", page->out);
+		cli_put(page->out, "} 1\n");
 	}
 }
 
@@ -228,7 +242,7 @@ static void write_sets(const struct page *page, const struct pmucnt_sets *sets)
 				continue;
 			begin_cpu(page, name, i);
 			write_label(page->out, "set", pmucnt_sets_name(sets, set));
-			fputs("} 1\n", page->out);
+			cli_put(page->out, "} 1\n");
 		}
 	}
 }
@@ -238,8 +252,10 @@ static void write_sample_time(const struct page *page)
 	static const char name[] = "pmucnt_sample_timestamp_seconds";
 
 	write_family(page->out, name, "gauge", "When the totals were read, since the epoch.");
-	fputs(name, page->out);
-	end_seconds(page->out, pmucnt_snapshot_realtime_ns(page->snapshot));
+	cli_put(page->out, name);
+	cli_put(page->out, " ");
+	cli_put_seconds(page->out, pmucnt_snapshot_realtime_ns(page->snapshot), 0);
+	cli_put(page->out, "\n");
 }
 
 static void write_cpu_counts(const struct page *page)
@@ -253,15 +269,19 @@ static void write_cpu_counts(const struct page *page)
 
 	write_family(page->out, name, "gauge", "The CPUs on which an event is in a state.");
 	for (unsigned int event = 0; event < page->nr_events; event++) {
-		for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
+		unsigned int left = page->nr_cpus;
+
+		for (size_t i = 0; left && i < ARRAY_SIZE(states); i++) {
 			const unsigned int count = reader_count_cpus(page->reader, event,
 								     states[i]);
 
+			left -= count;
 			if (!count)
 				continue;
-			fprintf(page->out, "%s{state=\"%s\"", name, pmucnt_state_name(states[i]));
+			cli_put_format(page->out, "%s{state=\"%s\"", name,
+				       pmucnt_state_name(states[i]));
 			write_event_label(page, event);
-			fprintf(page->out, "} %u\n", count);
+			end_count(page->out, count);
 		}
 	}
 }
@@ -280,10 +300,10 @@ static void write_cpus(const struct page *page, bool node_names)
 	write_sets(page, page->reader->feed.cli->sets);
 }
 
-static void write_snapshot(FILE *out, const struct reader *reader, bool node_names)
+static void write_snapshot(struct cli_buffer *out, const struct reader *reader, bool node_names)
 {
 	static const char source[] = "pmucnt_exporter_source_info";
-	const struct page page = {
+	struct page page = {
 		.out = out,
 		.reader = reader,
 		.source = reader->feed.cli->source,
@@ -292,6 +312,10 @@ static void write_snapshot(FILE *out, const struct reader *reader, bool node_nam
 		.nr_events = pmucnt_snapshot_nr_events(reader->intervals.to),
 	};
 
+	page.event_labels = array_new(page.event_labels, page.nr_events);
+	for (unsigned int event = 0; event < page.nr_events; event++)
+		write_label(&page.event_labels[event], "event",
+			    pmucnt_source_event_name(page.source, event));
 	if (reader->groups)
 		groups_write(out, reader->groups);
 	else
@@ -299,17 +323,23 @@ static void write_snapshot(FILE *out, const struct reader *reader, bool node_nam
 	write_cpu_counts(&page);
 	write_sample_time(&page);
 	write_family(out, source, "gauge", "Where the counts come from.");
-	fprintf(out, "%s{source=\"%s\"} 1\n", source, pmucnt_source_name(page.source));
+	cli_put_format(out, "%s{source=\"%s\"} 1\n", source, pmucnt_source_name(page.source));
+	for (unsigned int event = 0; event < page.nr_events; event++)
+		free(page.event_labels[event].data);
+	free(page.event_labels);
 }
 
-static void write_number(FILE *out, const char *name, const char *type, const char *help,
-			 uint64_t value)
+static void write_number(struct cli_buffer *out, const char *name, const char *type,
+			 const char *help, uint64_t value)
 {
 	write_family(out, name, type, help);
-	fprintf(out, "%s %" PRIu64 "\n", name, value);
+	cli_put(out, name);
+	cli_put(out, " ");
+	cli_put_number(out, value);
+	cli_put(out, "\n");
 }
 
-static void write_health(FILE *out, const struct reader *reader)
+static void write_health(struct cli_buffer *out, const struct reader *reader)
 {
 	static const char build[] = "pmucnt_exporter_build_info";
 
@@ -322,10 +352,10 @@ static void write_health(FILE *out, const struct reader *reader)
 		     "Times that the module was found reloaded, which restarts the totals.",
 		     reader->reloads);
 	write_family(out, build, "gauge", "The version of the exporter.");
-	fprintf(out, "%s{version=\"%s\"} 1\n", build, PMUCNT_VERSION);
+	cli_put_format(out, "%s{version=\"%s\"} 1\n", build, PMUCNT_VERSION);
 }
 
-void metrics_write(FILE *out, const struct reader *reader, bool node_names)
+void metrics_write(struct cli_buffer *out, const struct reader *reader, bool node_names)
 {
 	if (reader->up)
 		write_snapshot(out, reader, node_names);

@@ -3,7 +3,7 @@
 #ifndef EXPORTER_SYNTAX_H
 #define EXPORTER_SYNTAX_H
 
-#include "cli.h"
+#include "buffer.h"
 
 /* The longest value of a label that is never cut. */
 #define LABEL_MAX 1024
@@ -15,11 +15,12 @@ enum {
 	FIRST_EXTRA
 };
 
-void write_family(FILE *out, const char *name, const char *type, const char *help);
+void write_family(struct cli_buffer *out, const char *name, const char *type, const char *help);
 /* Write a label, whose value may hold any byte. The second puts a comma before it. */
-void write_first_label(FILE *out, const char *name, const char *value);
-void write_label(FILE *out, const char *name, const char *value);
-/* End a sample with its value. */
-void end_seconds(FILE *out, uint64_t ns);
+void write_first_label(struct cli_buffer *out, const char *name, const char *value);
+void write_label(struct cli_buffer *out, const char *name, const char *value);
+/* Close a sample's labels, and end it with its value. */
+void end_count(struct cli_buffer *out, uint64_t count);
+void end_seconds(struct cli_buffer *out, uint64_t ns);
 
 #endif /* EXPORTER_SYNTAX_H */

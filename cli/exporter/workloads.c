@@ -47,15 +47,13 @@ struct workloads {
 
 static char *make_labels(const char *const *keys, const char *const *values, size_t count)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *const out = cli_check_alloc(open_memstream(&text, &size));
+	struct cli_buffer text = { .len = 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		if (values[i])
-			write_label(out, keys[i], values[i]);
+			write_label(&text, keys[i], values[i]);
 	}
-	return cli_check_alloc(fclose(out) ? NULL : text);
+	return cli_buffer_text(&text);
 }
 
 static char *make_id(const char *path)
@@ -273,8 +271,8 @@ enum figure {
 };
 
 /* A total that is not advancing would read as a rate of zero, so it is left out. */
-static void write_series(FILE *out, const struct workloads *workloads, const char *name,
-			 enum figure figure, unsigned int event)
+static void write_series(struct cli_buffer *out, const struct workloads *workloads,
+			 const char *name, enum figure figure, unsigned int event)
 {
 	static const char *const key = "event";
 	const char *const value = figure == RUNNING_TIME || event >= FIRST_EXTRA ?
@@ -293,13 +291,12 @@ static void write_series(FILE *out, const struct workloads *workloads, const cha
 			continue;
 		start = cli_format("%s{kind=\"%s\"", name, pmucnt_rows_kind(kind->rows)->name);
 		for (const struct workload *at = kind->list; at < kind->list + kind->count; at++) {
-			fputs(start, out);
-			fputs(at->id, out);
-			fputs(at->names ?: "", out);
-			fputs(event_label, out);
-			fputc('}', out);
+			cli_put(out, start);
+			cli_put(out, at->id);
+			cli_put(out, at->names ?: "");
+			cli_put(out, event_label);
 			if (figure == COUNT)
-				fprintf(out, " %" PRIu64 "\n", at->totals[event].count);
+				end_count(out, at->totals[event].count);
 			else
 				end_seconds(out, figure == CPU_TIME ? at->time_ns :
 								      at->totals[event].running_ns);
@@ -310,7 +307,7 @@ static void write_series(FILE *out, const struct workloads *workloads, const cha
 }
 
 /* [other] has none, since it also takes the workloads that have no series. */
-static void write_derived(FILE *out, const struct workloads *workloads)
+static void write_derived(struct cli_buffer *out, const struct workloads *workloads)
 {
 	static const char name[] = "pmucnt_workload_metric";
 
@@ -332,7 +329,7 @@ static void write_derived(FILE *out, const struct workloads *workloads)
 	}
 }
 
-static void write_left_out(FILE *out, const struct workloads *workloads)
+static void write_left_out(struct cli_buffer *out, const struct workloads *workloads)
 {
 	static const char name[] = "pmucnt_workloads_left_out";
 
@@ -342,12 +339,12 @@ static void write_left_out(FILE *out, const struct workloads *workloads)
 		const struct kind *const kind = &workloads->kinds[i];
 
 		if (kind->rows)
-			fprintf(out, "%s{kind=\"%s\"} %" PRIu64 "\n", name,
-				pmucnt_rows_kind(kind->rows)->name, kind->nr_left_out);
+			cli_put_format(out, "%s{kind=\"%s\"} %" PRIu64 "\n", name,
+				       pmucnt_rows_kind(kind->rows)->name, kind->nr_left_out);
 	}
 }
 
-void workloads_write(FILE *out, const struct workloads *workloads)
+void workloads_write(struct cli_buffer *out, const struct workloads *workloads)
 {
 	const struct {
 		const char *name;

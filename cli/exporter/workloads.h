@@ -6,6 +6,7 @@
 #ifndef EXPORTER_WORKLOADS_H
 #define EXPORTER_WORKLOADS_H
 
+#include "buffer.h"
 #include "source.h"
 
 /* A set of kinds has this bit for each. */
@@ -21,6 +22,6 @@ void workloads_free(struct workloads *workloads);
 /* Call after each read of that source. For the first, @from is @to. */
 void workloads_update(struct workloads *workloads, const struct pmucnt_snapshot *from,
 		      const struct pmucnt_snapshot *to);
-void workloads_write(FILE *out, const struct workloads *workloads);
+void workloads_write(struct cli_buffer *out, const struct workloads *workloads);
 
 #endif /* EXPORTER_WORKLOADS_H */

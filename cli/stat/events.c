@@ -45,7 +45,7 @@ static void set_mode(char *name, unsigned int mode)
 /* @events, which are one event or one group, in the mode of --all-user or --all-kernel. */
 static struct pmucnt_event_list *in_mode(const struct pmucnt_event_list *events, unsigned int mode)
 {
-	struct stat_buffer text = {};
+	struct cli_buffer text = {};
 	struct pmucnt_event_list *list;
 
 	for (size_t i = 0; i < pmucnt_event_list_count(events); i++) {
@@ -54,9 +54,9 @@ static struct pmucnt_event_list *in_mode(const struct pmucnt_event_list *events,
 		pmucnt_text_copy(name, sizeof(name),
 				 pmucnt_event_name(pmucnt_event_list_get(events, i)));
 		set_mode(name, mode);
-		stat_printf(&text, "%c%s", i ? ',' : '{', name);
+		cli_put_format(&text, "%c%s", i ? ',' : '{', name);
 	}
-	stat_put_bytes(&text, "}", sizeof("}"));
+	cli_put_bytes(&text, "}", sizeof("}"));
 	list = cli_events_parse(text.data);
 	free(text.data);
 	return list;

@@ -21,7 +21,7 @@ static void open_file(struct stat_session *session)
 	if (options->format != PMUCNT_FORMAT_TABLE)
 		return;
 	/* Written at once, so that a full disk is found before a long command rather than after. */
-	stat_printf(&session->buffer, "# started on %s\n", ctime_r(&now, date));
+	cli_put_format(&session->buffer, "# started on %s\n", ctime_r(&now, date));
 	stat_output_flush(session);
 	if (session->write_error && session->write_error != EPIPE)
 		exit(EXIT_FAILURE);
@@ -53,7 +53,7 @@ void stat_output_failed(struct stat_session *session, int error)
 
 void stat_output_flush(struct stat_session *session)
 {
-	struct stat_buffer *buffer = &session->buffer;
+	struct cli_buffer *buffer = &session->buffer;
 	const int fd = session->file.fd;
 	size_t done = 0;
 
@@ -68,6 +68,15 @@ void stat_output_flush(struct stat_session *session)
 			stat_output_failed(session, errno);
 	}
 	buffer->len = 0;
+}
+
+/* A copy of @text, for the caller to free, as the chosen format prints it. */
+char *stat_escape(const struct stat_options *options, const char *text)
+{
+	struct cli_buffer copy = { .len = 0 };
+
+	cli_put_escaped(&copy, options->json ? PMUCNT_FORMAT_JSON : PMUCNT_FORMAT_TABLE, text);
+	return cli_check_alloc(realloc(copy.data, copy.len + 1));
 }
 
 /* In perf's words, for which scripts wait. */

@@ -38,85 +38,85 @@ static void put_amount(struct stat_session *session, double count, double scale)
 	const int decimals = scale == (double)(uint64_t)scale ? 0 : decimals_for(count * scale, 2);
 
 	if (session->options.no_big_num)
-		stat_printf(&session->buffer, "%18.*f", decimals, count * scale);
+		cli_put_format(&session->buffer, "%18.*f", decimals, count * scale);
 	else
-		stat_printf(&session->buffer, "%'18.*f", decimals, count * scale);
+		cli_put_format(&session->buffer, "%'18.*f", decimals, count * scale);
 }
 
 static void put_start(struct stat_session *session, const struct stat_line *line)
 {
 	const enum pmucnt_level level = session->options.level;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
 	if (line->period == &session->interval)
-		stat_printf(out, "%6" PRIu64 ".%09" PRIu64 " ", line->period->end_ns / NS_PER_S,
-			    line->period->end_ns % NS_PER_S);
+		cli_put_format(out, "%6" PRIu64 ".%09" PRIu64 " ", line->period->end_ns / NS_PER_S,
+			       line->period->end_ns % NS_PER_S);
 	if (session->options.per_thread)
-		stat_printf(out, "%*s ", THREAD_WIDTH, line->group->printed);
+		cli_put_format(out, "%*s ", THREAD_WIDTH, line->group->printed);
 	else if (level != PMUCNT_LEVEL_MACHINE)
-		stat_printf(out, "%-*s ", groupings[level].width, line->group->name);
+		cli_put_format(out, "%-*s ", groupings[level].width, line->group->name);
 	if (level != PMUCNT_LEVEL_MACHINE && level != PMUCNT_LEVEL_CPU)
-		stat_printf(out, "%4u ",
-			    stat_is_tool(session, line->event) ?
-				    1 :
-				    pmucnt_row_event_cpus(line->row, line->event));
+		cli_put_format(out, "%4u ",
+			       stat_is_tool(session, line->event) ?
+				       1 :
+				       pmucnt_row_event_cpus(line->row, line->event));
 }
 
-static void put_metric(struct stat_buffer *out, const struct stat_figure *metric)
+static void put_metric(struct cli_buffer *out, const struct stat_figure *metric)
 {
 	const size_t start = out->len;
 
 	if (!isnan(metric->value))
-		stat_printf(out, " # %*.*f%s %s", 5 + metric->decimals, metric->decimals,
-			    metric->value,
-			    metric->decimals == 2 ? (metric->percent ? "%" : " ") :
-						    (metric->percent ? " %" : ""),
-			    metric->unit);
+		cli_put_format(out, " # %*.*f%s %s", 5 + metric->decimals, metric->decimals,
+			       metric->value,
+			       metric->decimals == 2 ? (metric->percent ? "%" : " ") :
+						       (metric->percent ? " %" : ""),
+			       metric->unit);
 	while (out->len - start < METRIC_WIDTH)
-		stat_put(out, " ");
+		cli_put(out, " ");
 }
 
-static void end_line(struct stat_buffer *out)
+static void end_line(struct cli_buffer *out)
 {
 	while (out->data[out->len - 1] == ' ')
 		out->len--;
-	stat_put(out, "\n");
+	cli_put(out, "\n");
 }
 
 static void put_remarks(struct stat_session *session, const struct stat_line *line)
 {
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
 	if (line->runs > 1 && !line->idle) {
 		const struct stat_spread spread = stat_spread(session, line->group, line->event);
 
-		stat_printf(out, "  ( +-%6.2f%% )", stat_spread_error(&spread));
+		cli_put_format(out, "  ( +-%6.2f%% )", stat_spread_error(&spread));
 	}
 	if (line->state == PMUCNT_STATE_PARTIAL)
-		stat_printf(out, "  (%.2f%%)",
-			    100 * (double)line->running_ns / (double)line->wanted_ns);
+		cli_put_format(out, "  (%.2f%%)",
+			       100 * (double)line->running_ns / (double)line->wanted_ns);
 	else if (!line->runs && line->state != PMUCNT_STATE_UNSUPPORTED &&
 		 line->state != PMUCNT_STATE_STALE)
-		stat_printf(out, "  (%s)", pmucnt_state_name(line->state));
+		cli_put_format(out, "  (%s)", pmucnt_state_name(line->state));
 }
 
 static void put_line(struct stat_session *session, const struct stat_line *line)
 {
 	const struct stat_event *event = &session->events[line->event];
 	const char *missing = stat_missing_text(line);
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 	unsigned int cursor;
 	struct stat_figure metric = stat_first_figure(session, line, &cursor);
 
 	put_start(session, line);
 	if (missing)
-		stat_printf(out, "%18s", missing);
+		cli_put_format(out, "%18s", missing);
 	else
 		put_amount(session, (double)line->count / line->runs, event->scale);
-	stat_printf(out, " %-*s %-32s", unit_width(session), event->unit, line->label);
+	cli_put_format(out, " %-*s %-32s", unit_width(session), event->unit, line->label);
 	if (line->group->cgroup) {
-		stat_put(out, " ");
-		stat_put(out, line->group->printed);
+		cli_put(out, " ");
+		cli_put(out, line->group->printed);
 	}
 	put_metric(out, &metric);
 	put_remarks(session, line);
@@ -124,7 +124,7 @@ static void put_line(struct stat_session *session, const struct stat_line *line)
 
 	while (stat_next_figure(session, line, &cursor, &metric)) {
 		put_start(session, line);
-		stat_printf(out, "%*s", 52 + unit_width(session), "");
+		cli_put_format(out, "%*s", 52 + unit_width(session), "");
 		put_metric(out, &metric);
 		end_line(out);
 	}
@@ -137,7 +137,7 @@ static int column_width(const struct stat_column *column)
 
 static void put_row(struct stat_session *session, const struct stat_line *line)
 {
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 	const size_t start = out->len;
 
 	/* The titles go above the first row, and start where its figures do. */
@@ -146,9 +146,9 @@ static void put_row(struct stat_session *session, const struct stat_line *line)
 		if (out->len > start)
 			memset(out->data + start, ' ', out->len - start);
 		for (unsigned int i = 0; i < session->nr_columns; i++)
-			stat_printf(out, "%*s ", column_width(&session->columns[i]),
-				    session->columns[i].title);
-		stat_put(out, "\n");
+			cli_put_format(out, "%*s ", column_width(&session->columns[i]),
+				       session->columns[i].title);
+		cli_put(out, "\n");
 		session->has_heading = true;
 	}
 	put_start(session, line);
@@ -157,11 +157,11 @@ static void put_row(struct stat_session *session, const struct stat_line *line)
 		const int width = column_width(&session->columns[i]);
 
 		if (isnan(figure.value))
-			stat_printf(out, "%*s ", width, "-");
+			cli_put_format(out, "%*s ", width, "-");
 		else
-			stat_printf(out, "%*.*f ", width, figure.decimals, figure.value);
+			cli_put_format(out, "%*.*f ", width, figure.decimals, figure.value);
 	}
-	stat_printf(out, "%s\n", line->group->cgroup ? line->group->printed : "");
+	cli_put_format(out, "%s\n", line->group->cgroup ? line->group->printed : "");
 }
 
 static void put_period(struct stat_session *session, const struct stat_period *period)
@@ -176,10 +176,12 @@ static void print_interval(struct stat_session *session)
 {
 	session->has_heading = session->nr_intervals % HEADING_EVERY;
 	if (!session->has_heading && !session->options.metric_only)
-		stat_printf(&session->buffer, "#           time%s             counts %*s events\n",
-			    session->options.per_thread ? "                 comm-pid" :
-							  groupings[session->options.level].heading,
-			    unit_width(session), "unit");
+		cli_put_format(&session->buffer,
+			       "#           time%s             counts %*s events\n",
+			       session->options.per_thread ?
+				       "                 comm-pid" :
+				       groupings[session->options.level].heading,
+			       unit_width(session), "unit");
 	put_period(session, &session->interval);
 	stat_output_flush(session);
 }
@@ -187,42 +189,42 @@ static void print_interval(struct stat_session *session)
 static void put_title(struct stat_session *session)
 {
 	const struct stat_options *options = &session->options;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
-	stat_put(out, "\n Performance counter stats for ");
+	cli_put(out, "\n Performance counter stats for ");
 	if (options->cli.cpu_list) {
-		stat_put(out, "'CPU(s) ");
-		stat_put_escaped(out, PMUCNT_FORMAT_TABLE, options->cli.cpu_list);
+		cli_put(out, "'CPU(s) ");
+		cli_put_escaped(out, PMUCNT_FORMAT_TABLE, options->cli.cpu_list);
 	} else if (options->all_cpus || options->every_thread) {
-		stat_put(out, "'system wide");
+		cli_put(out, "'system wide");
 	} else if (session->pids.count) {
-		stat_put(out, options->tid_list ? "thread id '" : "process id '");
+		cli_put(out, options->tid_list ? "thread id '" : "process id '");
 		for (unsigned int i = 0; i < session->pids.count; i++)
-			stat_printf(out, "%s%d", i ? "," : "", session->pids.ids[i]);
+			cli_put_format(out, "%s%d", i ? "," : "", session->pids.ids[i]);
 	} else {
 		for (char **word = options->command; *word; word++) {
-			stat_put(out, word == options->command ? "'" : " ");
-			stat_put_escaped(out, PMUCNT_FORMAT_TABLE, *word);
+			cli_put(out, word == options->command ? "'" : " ");
+			cli_put_escaped(out, PMUCNT_FORMAT_TABLE, *word);
 		}
 	}
-	stat_put(out, "'");
+	cli_put(out, "'");
 	if (session->sum.nr_runs > 1)
-		stat_printf(out, " (%u runs)", session->sum.nr_runs);
-	stat_put(out, session->nr_items ? ":\n\n" : ":\n");
+		cli_put_format(out, " (%u runs)", session->sum.nr_runs);
+	cli_put(out, session->nr_items ? ":\n\n" : ":\n");
 }
 
 static void put_times(struct stat_session *session)
 {
 	const uint64_t *usage_ns = session->sum.usage_ns;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
-	stat_printf(out, "\n %17.9f seconds time elapsed\n\n",
-		    (double)pmucnt_rows_duration_ns(session->sum.rows) / 1e9);
+	cli_put_format(out, "\n %17.9f seconds time elapsed\n\n",
+		       (double)pmucnt_rows_duration_ns(session->sum.rows) / 1e9);
 	if (stat_counts_cpus(&session->options) || session->pids.count ||
 	    session->options.every_thread)
 		return;
-	stat_printf(out, " %17.9f seconds user\n %17.9f seconds sys\n\n", (double)usage_ns[0] / 1e9,
-		    (double)usage_ns[1] / 1e9);
+	cli_put_format(out, " %17.9f seconds user\n %17.9f seconds sys\n\n",
+		       (double)usage_ns[0] / 1e9, (double)usage_ns[1] / 1e9);
 }
 
 static void put_spread(struct stat_session *session, const struct stat_spread *spread, double scale)
@@ -231,7 +233,7 @@ static void put_spread(struct stat_session *session, const struct stat_spread *s
 	put_amount(session, spread->median, scale);
 	put_amount(session, spread->min, scale);
 	put_amount(session, spread->max, scale);
-	stat_printf(&session->buffer, " %8.2f%%  ", spread->deviation);
+	cli_put_format(&session->buffer, " %8.2f%%  ", spread->deviation);
 }
 
 /* These lines start with '#' so that scripts which pick a count by its event's name can skip them. */
@@ -242,36 +244,36 @@ static void put_spread_line(struct stat_session *session, const struct stat_line
 
 	if (spread.count < 2 || line->idle)
 		return;
-	stat_put(&session->buffer, "#");
+	cli_put(&session->buffer, "#");
 	put_spread(session, &spread, event->scale);
 	if (session->options.level != PMUCNT_LEVEL_MACHINE)
-		stat_printf(&session->buffer, "%s ", line->group->printed ?: line->group->name);
+		cli_put_format(&session->buffer, "%s ", line->group->printed ?: line->group->name);
 	if (line->group->cgroup && *line->group->cgroup) {
-		stat_put(&session->buffer, line->group->printed);
-		stat_put(&session->buffer, " ");
+		cli_put(&session->buffer, line->group->printed);
+		cli_put(&session->buffer, " ");
 	}
-	stat_printf(&session->buffer, *event->unit ? "%s (%s)\n" : "%s%s\n", line->label,
-		    event->unit);
+	cli_put_format(&session->buffer, *event->unit ? "%s (%s)\n" : "%s%s\n", line->label,
+		       event->unit);
 }
 
 /* A run's bar grows with its distance from the mean. */
 static void put_each_time(struct stat_session *session, double mean_ns)
 {
 	const struct stat_group *const group = session->groups;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
-	stat_printf(out, "\n%10s# Table of individual measurements:\n", "");
+	cli_put_format(out, "\n%10s# Table of individual measurements:\n", "");
 	for (unsigned int run = 0; run < group->nr_runs; run++) {
 		const double ns = stat_figure_in_run(session, group, STAT_FIGURE_DURATION(session),
 						     run);
 		const double percent = ns ? MIN(100 * fabs(ns - mean_ns) / ns, 100) : 0;
 
-		stat_printf(out, " %17.6f (%+.6f) ", ns / 1e9, (ns - mean_ns) / 1e9);
+		cli_put_format(out, " %17.6f (%+.6f) ", ns / 1e9, (ns - mean_ns) / 1e9);
 		for (int i = 0; i <= (int)percent / BAR_PERCENT; i++)
-			stat_put(out, "#");
-		stat_put(out, "\n");
+			cli_put(out, "#");
+		cli_put(out, "\n");
 	}
-	stat_printf(out, "\n%10s# Final result:", "");
+	cli_put_format(out, "\n%10s# Final result:", "");
 }
 
 static void put_repeats(struct stat_session *session)
@@ -279,20 +281,20 @@ static void put_repeats(struct stat_session *session)
 	const struct stat_spread time = stat_spread(session, session->groups,
 						    STAT_FIGURE_DURATION(session));
 	const double error = stat_spread_error(&time);
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
 	if (session->options.table)
 		put_each_time(session, time.mean);
-	stat_printf(out, "\n %17.6f +- %.6f seconds time elapsed  ( +-%6.2f%% )\n\n",
-		    time.mean / 1e9, time.mean * error / 1e11, error);
+	cli_put_format(out, "\n %17.6f +- %.6f seconds time elapsed  ( +-%6.2f%% )\n\n",
+		       time.mean / 1e9, time.mean * error / 1e11, error);
 	if (session->options.as_perf || session->options.metric_only)
 		return;
-	stat_printf(out, "#%18s%18s%18s%18s %9s\n", "mean", "median", "minimum", "maximum",
-		    "deviation");
+	cli_put_format(out, "#%18s%18s%18s%18s %9s\n", "mean", "median", "minimum", "maximum",
+		       "deviation");
 	stat_walk_lines(session, &session->sum, put_spread_line);
-	stat_put(out, "#");
+	cli_put(out, "#");
 	put_spread(session, &time, 1e-6);
-	stat_put(out, "duration (msec)\n\n");
+	cli_put(out, "duration (msec)\n\n");
 }
 
 static void print_sum(struct stat_session *session)

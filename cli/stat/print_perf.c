@@ -4,18 +4,6 @@
 
 #include "session.h"
 
-static void put_time(struct stat_buffer *out, uint64_t ns, unsigned int width)
-{
-	stat_put_number(out, ns / NS_PER_S, width, ' ');
-	stat_put(out, ".");
-	stat_put_number(out, ns % NS_PER_S, 9, '0');
-}
-
-static void put_opening(struct stat_session *session)
-{
-	stat_put_bytes(&session->buffer, session->opening.data, session->opening.len);
-}
-
 /* perf stops at the first CPU of a group that has no count. */
 static unsigned int cpus_of(const struct stat_line *line)
 {
@@ -27,22 +15,22 @@ static bool is_interval(const struct stat_session *session, const struct stat_li
 	return line->period == &session->interval;
 }
 
-static void put_count(struct stat_buffer *out, const struct stat_event *event,
+static void put_count(struct cli_buffer *out, const struct stat_event *event,
 		      const struct stat_line *line, bool json)
 {
 	const char *missing = stat_missing_text(line);
 	const bool whole = event->scale == (double)(uint64_t)event->scale;
 
 	if (missing) {
-		stat_put(out, missing);
+		cli_put(out, missing);
 	} else if (event->scale == 1 && line->runs == 1) {
-		stat_put_number(out, line->count, 0, ' ');
-		stat_put(out, json ? ".000000" : "");
+		cli_put_number(out, line->count);
+		cli_put(out, json ? ".000000" : "");
 	} else {
-		stat_put_fixed(out, (double)line->count / line->runs * event->scale,
-			       json  ? 6 :
-			       whole ? 0 :
-				       2);
+		cli_put_fixed(out, (double)line->count / line->runs * event->scale,
+			      json  ? 6 :
+			      whole ? 0 :
+				      2);
 	}
 }
 
@@ -52,57 +40,56 @@ static void put_noise(struct stat_session *session, const struct stat_line *line
 
 	if (!is_interval(session, line))
 		spread = stat_spread(session, line->group, line->event);
-	stat_put_fixed(&session->buffer, stat_spread_error(&spread), 2);
+	cli_put_fixed(&session->buffer, stat_spread_error(&spread), 2);
 }
 
-static void put_running(struct stat_buffer *out, const struct stat_line *line)
+static void put_running(struct cli_buffer *out, const struct stat_line *line)
 {
-	stat_put_number(out, line->running_ns / line->period->nr_runs, 0, ' ');
+	cli_put_number(out, line->running_ns / line->period->nr_runs);
 }
 
 /* perf divides integers here, so its decimals are always zero. */
-static void put_percent(struct stat_buffer *out, const struct stat_line *line)
+static void put_percent(struct cli_buffer *out, const struct stat_line *line)
 {
 	unsigned int percent;
 
 	if (line->running_ns >= line->wanted_ns) {
-		stat_put(out, "100.00");
+		cli_put(out, "100.00");
 		return;
 	}
 	percent = (unsigned int)(100 * (double)line->running_ns / (double)line->wanted_ns);
-	stat_put_number(out, MIN(percent, 99U), 0, ' ');
-	stat_put(out, ".00");
+	cli_put_number(out, MIN(percent, 99U));
+	cli_put(out, ".00");
 }
 
 static void csv_start(struct stat_session *session, const struct stat_line *line, bool first)
 {
 	const struct stat_options *options = &session->options;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
 	if (is_interval(session, line))
-		put_opening(session);
+		cli_put_buffer(out, &session->opening);
 	else if (first && options->summary && !options->no_csv_summary)
-		stat_printf(out, "%16s%s", "summary", options->separator);
+		cli_put_format(out, "%16s%s", "summary", options->separator);
 	if (options->level == PMUCNT_LEVEL_MACHINE)
 		return;
-	stat_put(out, line->group->printed ?: line->group->name);
-	stat_put(out, options->separator);
+	cli_put(out, line->group->printed ?: line->group->name);
+	cli_put(out, options->separator);
 	if (options->level == PMUCNT_LEVEL_CPU)
 		return;
-	stat_put_number(out, cpus_of(line), 0, ' ');
-	stat_put(out, options->separator);
+	cli_put_number(out, cpus_of(line));
+	cli_put(out, options->separator);
 }
 
-static void csv_end(struct stat_buffer *out, const char *separator,
-		    const struct stat_figure *metric)
+static void csv_end(struct cli_buffer *out, const char *separator, const struct stat_figure *metric)
 {
-	stat_put(out, separator);
+	cli_put(out, separator);
 	if (!isnan(metric->value))
-		stat_put_fixed(out, metric->value, metric->decimals);
-	stat_put(out, separator);
+		cli_put_fixed(out, metric->value, metric->decimals);
+	cli_put(out, separator);
 	if (!isnan(metric->value))
-		stat_put(out, metric->unit);
-	stat_put(out, "\n");
+		cli_put(out, metric->unit);
+	cli_put(out, "\n");
 }
 
 /* How many empty fields perf puts before a metric that has a line to itself. */
@@ -118,35 +105,35 @@ static void csv_line(struct stat_session *session, const struct stat_line *line)
 	const struct stat_event *event = &session->events[line->event];
 	const char *separator = session->options.separator;
 	const char *cgroup = line->group->cgroup ? line->group->printed : NULL;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 	unsigned int cursor;
 	struct stat_figure metric = stat_first_figure(session, line, &cursor);
 
 	csv_start(session, line, true);
 	put_count(out, event, line, false);
-	stat_put(out, separator);
-	stat_put(out, event->unit);
-	stat_put(out, separator);
-	stat_put(out, line->label);
-	stat_put(out, separator);
+	cli_put(out, separator);
+	cli_put(out, event->unit);
+	cli_put(out, separator);
+	cli_put(out, line->label);
+	cli_put(out, separator);
 	if (cgroup) {
-		stat_put(out, cgroup);
-		stat_put(out, separator);
+		cli_put(out, cgroup);
+		cli_put(out, separator);
 	}
 	if (session->options.repeat > 1) {
 		put_noise(session, line);
-		stat_put(out, "%");
-		stat_put(out, separator);
+		cli_put(out, "%");
+		cli_put(out, separator);
 	}
 	put_running(out, line);
-	stat_put(out, separator);
+	cli_put(out, separator);
 	put_percent(out, line);
 	csv_end(out, separator, &metric);
 
 	while (stat_next_figure(session, line, &cursor, &metric)) {
 		csv_start(session, line, false);
 		for (unsigned int i = 0; i < csv_padding(session->options.level) + !!cgroup; i++)
-			stat_put(out, separator);
+			cli_put(out, separator);
 		csv_end(out, separator, &metric);
 	}
 }
@@ -160,40 +147,40 @@ static void csv_heading(struct stat_session *session)
 	};
 	const struct stat_options *options = &session->options;
 	const char *separator = options->separator;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
 	if (options->cli.interval_ns)
-		stat_printf(out, " time%s", separator);
+		cli_put_format(out, " time%s", separator);
 	if (options->level != PMUCNT_LEVEL_MACHINE)
-		stat_printf(out, "%s%s", options->per_thread ? "comm-pid" : keys[options->level],
-			    separator);
+		cli_put_format(out, "%s%s", options->per_thread ? "comm-pid" : keys[options->level],
+			       separator);
 	if (options->level != PMUCNT_LEVEL_MACHINE && options->level != PMUCNT_LEVEL_CPU)
-		stat_printf(out, "cpus%s", separator);
+		cli_put_format(out, "cpus%s", separator);
 	if (stat_counts_cgroups(options))
-		stat_printf(out, "cgroup%s", separator);
+		cli_put_format(out, "cgroup%s", separator);
 	for (unsigned int i = 0; i < session->nr_columns; i++)
-		stat_printf(out, "%s%s", session->columns[i].title, separator);
-	stat_put(out, "\n");
+		cli_put_format(out, "%s%s", session->columns[i].title, separator);
+	cli_put(out, "\n");
 	session->has_heading = true;
 }
 
 static void csv_row(struct stat_session *session, const struct stat_line *line)
 {
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
 	if (!session->has_heading)
 		csv_heading(session);
 	csv_start(session, line, true);
 	if (line->group->cgroup)
-		stat_printf(out, "%s%s", line->group->printed, session->options.separator);
+		cli_put_format(out, "%s%s", line->group->printed, session->options.separator);
 	for (unsigned int i = 0; i < session->nr_columns; i++) {
 		const struct stat_figure figure = stat_column_figure(&session->columns[i], line);
 
 		if (!isnan(figure.value))
-			stat_put_fixed(out, figure.value, figure.decimals);
-		stat_put(out, session->options.separator);
+			cli_put_fixed(out, figure.value, figure.decimals);
+		cli_put(out, session->options.separator);
 	}
-	stat_put(out, "\n");
+	cli_put(out, "\n");
 }
 
 static void json_start(struct stat_session *session, const struct stat_line *line)
@@ -204,65 +191,65 @@ static void json_start(struct stat_session *session, const struct stat_line *lin
 		[PMUCNT_LEVEL_NODE] = "\"node\" : \"",
 	};
 	const enum pmucnt_level level = session->options.level;
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
-	stat_put(out, "{");
+	cli_put(out, "{");
 	if (is_interval(session, line))
-		put_opening(session);
+		cli_put_buffer(out, &session->opening);
 	if (level == PMUCNT_LEVEL_MACHINE)
 		return;
 	if (session->options.per_thread) {
-		stat_printf(out, "\"thread\" : %s, ", line->group->printed);
+		cli_put_format(out, "\"thread\" : %s, ", line->group->printed);
 		return;
 	}
-	stat_put(out, keys[level]);
+	cli_put(out, keys[level]);
 	if (level == PMUCNT_LEVEL_CPU) {
-		stat_put_number(out, line->group->ids[0], 0, ' ');
-		stat_put(out, "\", ");
+		cli_put_number(out, line->group->ids[0]);
+		cli_put(out, "\", ");
 		return;
 	}
-	stat_put(out, line->group->name);
-	stat_put(out, "\", \"aggregate-number\" : ");
-	stat_put_number(out, cpus_of(line), 0, ' ');
-	stat_put(out, ", ");
+	cli_put(out, line->group->name);
+	cli_put(out, "\", \"aggregate-number\" : ");
+	cli_put_number(out, cpus_of(line));
+	cli_put(out, ", ");
 }
 
-static void json_end(struct stat_buffer *out, const struct stat_figure *metric)
+static void json_end(struct cli_buffer *out, const struct stat_figure *metric)
 {
-	stat_put(out, "\"metric-value\" : ");
-	stat_put_fixed(out, isnan(metric->value) ? 0 : metric->value, MAX(metric->decimals, 6));
-	stat_put(out, ", \"metric-unit\" : \"");
-	stat_put(out, metric->unit);
-	stat_put(out, "\"}\n");
+	cli_put(out, "\"metric-value\" : ");
+	cli_put_fixed(out, isnan(metric->value) ? 0 : metric->value, MAX(metric->decimals, 6));
+	cli_put(out, ", \"metric-unit\" : \"");
+	cli_put(out, metric->unit);
+	cli_put(out, "\"}\n");
 }
 
 static void json_line(struct stat_session *session, const struct stat_line *line)
 {
 	const struct stat_event *event = &session->events[line->event];
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 	unsigned int cursor;
 	struct stat_figure metric = stat_first_figure(session, line, &cursor);
 
 	json_start(session, line);
-	stat_put(out, "\"counter-value\" : \"");
+	cli_put(out, "\"counter-value\" : \"");
 	put_count(out, event, line, true);
-	stat_put(out, "\", \"unit\" : ");
-	stat_put_escaped(out, PMUCNT_FORMAT_JSON, event->unit);
-	stat_put(out, ", \"event\" : ");
-	stat_put_escaped(out, PMUCNT_FORMAT_JSON, line->label);
+	cli_put(out, "\", \"unit\" : ");
+	cli_put_escaped(out, PMUCNT_FORMAT_JSON, event->unit);
+	cli_put(out, ", \"event\" : ");
+	cli_put_escaped(out, PMUCNT_FORMAT_JSON, line->label);
 	if (line->group->cgroup) {
-		stat_put(out, ", \"cgroup\" : ");
-		stat_put(out, line->group->printed);
+		cli_put(out, ", \"cgroup\" : ");
+		cli_put(out, line->group->printed);
 	}
 	if (session->options.repeat > 1) {
-		stat_put(out, ", \"variance\" : ");
+		cli_put(out, ", \"variance\" : ");
 		put_noise(session, line);
 	}
-	stat_put(out, ", \"event-runtime\" : ");
+	cli_put(out, ", \"event-runtime\" : ");
 	put_running(out, line);
-	stat_put(out, ", \"pcnt-running\" : ");
+	cli_put(out, ", \"pcnt-running\" : ");
 	put_percent(out, line);
-	stat_put(out, ", ");
+	cli_put(out, ", ");
 	json_end(out, &metric);
 
 	while (stat_next_figure(session, line, &cursor, &metric)) {
@@ -274,24 +261,24 @@ static void json_line(struct stat_session *session, const struct stat_line *line
 /* An object for each row, with a key for each column. */
 static void json_row(struct stat_session *session, const struct stat_line *line)
 {
-	struct stat_buffer *out = &session->buffer;
+	struct cli_buffer *out = &session->buffer;
 
 	json_start(session, line);
 	if (line->group->cgroup)
-		stat_printf(out, "\"cgroup\" : %s, ", line->group->printed);
+		cli_put_format(out, "\"cgroup\" : %s, ", line->group->printed);
 	for (unsigned int i = 0; i < session->nr_columns; i++) {
 		const struct stat_figure figure = stat_column_figure(&session->columns[i], line);
 
-		stat_printf(out, "\"%s\" : \"", figure.unit);
+		cli_put_format(out, "\"%s\" : \"", figure.unit);
 		if (isnan(figure.value))
-			stat_put(out, "none");
+			cli_put(out, "none");
 		else
-			stat_put_fixed(out, figure.value, figure.decimals);
-		stat_put(out, "\", ");
+			cli_put_fixed(out, figure.value, figure.decimals);
+		cli_put(out, "\", ");
 	}
 	if (out->data[out->len - 1] == ' ')
 		out->len -= strlen(", ");
-	stat_put(out, "}\n");
+	cli_put(out, "}\n");
 }
 
 static void print_period(struct stat_session *session, const struct stat_period *period)
@@ -306,12 +293,12 @@ static void print_period(struct stat_session *session, const struct stat_period 
 static void print_interval(struct stat_session *session)
 {
 	const struct stat_options *options = &session->options;
-	struct stat_buffer *opening = &session->opening;
+	struct cli_buffer *opening = &session->opening;
 
 	opening->len = 0;
-	stat_put(opening, options->json ? "\"interval\" : " : "");
-	put_time(opening, session->interval.end_ns, options->json ? 0 : 6);
-	stat_put(opening, options->json ? ", " : options->separator);
+	cli_put(opening, options->json ? "\"interval\" : " : "");
+	cli_put_seconds(opening, session->interval.end_ns, options->json ? 0 : 6);
+	cli_put(opening, options->json ? ", " : options->separator);
 	print_period(session, &session->interval);
 }
 

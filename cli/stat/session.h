@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "buffer.h"
 #include "intervals.h"
 #include "outfile.h"
 #include "print.h"
@@ -150,12 +151,6 @@ struct stat_line {
 	uint64_t wanted_ns;
 };
 
-struct stat_buffer {
-	char *data;
-	size_t len;
-	size_t size;
-};
-
 struct stat_control {
 	int fd; /* or -1, like the next */
 	int ack_fd;
@@ -193,8 +188,8 @@ struct stat_session {
 
 	struct cli_outfile file;
 	int write_error; /* an errno, after which the output is discarded */
-	struct stat_buffer buffer;
-	struct stat_buffer opening; /* what the lines of one period all begin with */
+	struct cli_buffer buffer;
+	struct cli_buffer opening; /* what the lines of one period all begin with */
 	FILE *stream;
 	struct pmucnt_table *table;
 };
@@ -317,26 +312,10 @@ double stat_spread_error(const struct stat_spread *spread);
 /* output.c */
 void stat_output_open(struct stat_session *session);
 void stat_output_flush(struct stat_session *session);
+char *stat_escape(const struct stat_options *options, const char *text);
 void stat_say_paused(const struct stat_session *session, bool paused);
 void stat_output_failed(struct stat_session *session, int error);
 /* Returns false if output was lost, other than because its reader had left. */
 bool stat_output_close(struct stat_session *session);
-
-/* buffer.c */
-void stat_put_bytes(struct stat_buffer *buffer, const char *bytes, size_t len);
-void stat_put_number(struct stat_buffer *buffer, uint64_t value, unsigned int width, char fill);
-void stat_put_fixed(struct stat_buffer *buffer, double value, int decimals);
-void stat_put_escaped(struct stat_buffer *buffer, enum pmucnt_format format, const char *text);
-char *stat_escape(const struct stat_options *options, const char *text);
-void stat_printf(struct stat_buffer *buffer, const char *format, ...) CLI_PRINTF(2, 3);
-
-/* Most texts are a character or two, for which calls to strlen() and memcpy() don't pay. */
-static inline void stat_put(struct stat_buffer *buffer, const char *text)
-{
-	if (text[0] && !text[1] && buffer->len < buffer->size)
-		buffer->data[buffer->len++] = text[0];
-	else if (text[0])
-		stat_put_bytes(buffer, text, strlen(text));
-}
 
 #endif /* CLI_STAT_SESSION_H */

@@ -16,6 +16,8 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* For qsort(): -1, 0 or 1. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

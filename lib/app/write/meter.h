@@ -6,9 +6,8 @@
 #include <linux/perf_event.h>
 
 #include "util/clock.h"
+#include "util/macros.h"
 #include "choice.h"
-
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 /* No clock or counter gets this far. */
 #define METER_NO_READING UINT64_MAX
