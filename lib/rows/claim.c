@@ -82,6 +82,19 @@ static int name_cgroup(struct tally *tally, const struct pmucnt_owner *owner,
 	return pmucnt_tally_describe(tally, texts);
 }
 
+static bool has_text(const struct tally *tally, unsigned int which, const char *text)
+{
+	return !text || (tally->texts[which] && !strcmp(tally->texts[which], text));
+}
+
+/* Names may be found after a workload has started. */
+static bool has_names_of(const struct tally *tally, const struct pmucnt_owner *owner)
+{
+	return has_text(tally, TALLY_CONTAINER, owner->container) &&
+	       has_text(tally, TALLY_POD, owner->pod) &&
+	       has_text(tally, TALLY_POD_NAMESPACE, owner->pod_namespace);
+}
+
 static int claim_cgroup(struct pmucnt_rows *rows, const struct pmucnt_owner *owner,
 			struct tally **tally)
 {
@@ -90,9 +103,10 @@ static int claim_cgroup(struct pmucnt_rows *rows, const struct pmucnt_owner *own
 	struct workload workload;
 	enum workload_kind kind;
 
-	*tally = owner->container || owner->pod ? NULL : pmucnt_tally_recall(rows->tallies, path);
-	if (*tally)
+	*tally = pmucnt_tally_recall(rows->tallies, path);
+	if (*tally && has_names_of(*tally, owner))
 		return 0;
+	*tally = NULL;
 	root = root_of(rows, path);
 	if (!root || *path != '/')
 		return 0;

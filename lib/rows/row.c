@@ -80,7 +80,8 @@ static const struct pmucnt_row *cpus_of(const struct pmucnt_row *row)
 	return row->tally ? &row->rows->total : row;
 }
 
-static struct event_total total_of(const struct pmucnt_row *row, unsigned int event)
+/* Inline, so that each caller works out only the part that it wants. */
+static ALWAYS_INLINE struct event_total total_of(const struct pmucnt_row *row, unsigned int event)
 {
 	struct event_total total = { .state = PMUCNT_STATE_UNKNOWN };
 	bool whole = true, overflowed = false;

@@ -199,6 +199,9 @@ const struct pmucnt_row *pmucnt_rows_find(const struct pmucnt_rows *rows, uint64
 	}
 	if (!rows->count)
 		return NULL;
+	/* Subjects are mostly numbered without gaps. */
+	if (subject < rows->count && rows->list[subject].subject == subject)
+		return &rows->list[subject];
 	return bsearch(&subject, rows->list, rows->count, sizeof(*rows->list), compare_subject);
 }
 

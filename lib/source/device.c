@@ -161,5 +161,8 @@ int pmucnt_device_open(struct pmucnt_source *source)
 		err = make_request(device);
 	if (err)
 		return err;
-	return module_who(source) ? pmucnt_device_charge(device) : measure_record(device);
+	if (module_who(source))
+		return pmucnt_device_charge(device);
+	source->is_drained = pmucnt_stream_is_drained;
+	return measure_record(device);
 }

@@ -24,6 +24,7 @@ int pmucnt_device_charge(struct device *device);
 
 int pmucnt_stream_open(void *data, const struct pmucnt_subscription_options *options, void **cursor,
 		       int *fd);
+bool pmucnt_stream_is_drained(const void *cursor);
 int pmucnt_stream_next(void *cursor, struct pmucnt_snapshot *snapshot);
 void pmucnt_stream_close(void *cursor);
 /* Returns how many bytes were read, which is never 0, or a negative errno. */

@@ -114,6 +114,14 @@ ssize_t pmucnt_stream_read(int fd, void *buffer, size_t size)
 						   pmucnt_fail_errno("cannot read a sample");
 }
 
+/* The end of a batch is known without a read already. */
+bool pmucnt_stream_is_drained(const void *cursor)
+{
+	const struct stream *const stream = cursor;
+
+	return !stream->batched && stream->offset == stream->length;
+}
+
 int pmucnt_stream_next(void *cursor, struct pmucnt_snapshot *snapshot)
 {
 	struct stream *const stream = cursor;

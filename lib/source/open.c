@@ -32,6 +32,7 @@ static int open_kind(struct pmucnt_source *source, enum pmucnt_source_kind kind)
 	if (source->ops.close)
 		source->ops.close(source->data);
 	memset(&source->ops, 0, sizeof(source->ops));
+	source->is_drained = NULL;
 	if (source->default_events) {
 		pmucnt_event_list_free(source->events);
 		source->events = NULL;

@@ -24,6 +24,8 @@ struct pmucnt_source {
 	enum pmucnt_source_kind kind;
 	struct pmucnt_source_ops ops;
 	void *data;
+	/* Or NULL: whether a subscription's next sample will most likely have to be waited for. */
+	bool (*is_drained)(const void *cursor);
 	char *name;
 	/* Why it does without the module: in words, and as a negative errno. */
 	char *fallback;

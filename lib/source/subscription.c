@@ -6,7 +6,7 @@
 #include "source.h"
 
 struct pmucnt_subscription {
-	const struct pmucnt_source_ops *ops;
+	const struct pmucnt_source *source;
 	void *cursor;
 	int fd;
 };
@@ -64,7 +64,7 @@ int pmucnt_subscription_open(struct pmucnt_source *source,
 	new = malloc(sizeof(*new));
 	if (!new)
 		return pmucnt_no_memory();
-	*new = (struct pmucnt_subscription){ &source->ops, source->data, -1 };
+	*new = (struct pmucnt_subscription){ source, source->data, -1 };
 	err = source->ops.subscribe(source->data, &opts, &new->cursor, &new->fd);
 	if (err) {
 		free(new);
@@ -76,8 +76,8 @@ int pmucnt_subscription_open(struct pmucnt_source *source,
 
 void pmucnt_subscription_close(struct pmucnt_subscription *subscription)
 {
-	if (subscription && subscription->ops->unsubscribe)
-		subscription->ops->unsubscribe(subscription->cursor);
+	if (subscription && subscription->source->ops.unsubscribe)
+		subscription->source->ops.unsubscribe(subscription->cursor);
 	free(subscription);
 }
 
@@ -111,14 +111,16 @@ int pmucnt_subscription_read(struct pmucnt_subscription *subscription,
 	const uint64_t deadline_ns = timeout_ms > 0 ?
 					     clock_ns(CLOCK_BOOTTIME) + timeout_ms * NS_PER_MS :
 					     0;
+	const struct pmucnt_source *const source = subscription->source;
+	int err = -EAGAIN;
 
-	for (;;) {
-		int err = subscription->ops->next(subscription->cursor, snapshot);
-
-		if (err != -EAGAIN || !timeout_ms || subscription->fd < 0)
-			return err;
+	if (timeout_ms >= 0 || !source->is_drained || !source->is_drained(subscription->cursor))
+		err = source->ops.next(subscription->cursor, snapshot);
+	while (err == -EAGAIN && timeout_ms && subscription->fd >= 0) {
 		err = wait_readable(subscription->fd, deadline_ns);
 		if (err)
-			return err;
+			break;
+		err = source->ops.next(subscription->cursor, snapshot);
 	}
+	return err;
 }

@@ -67,9 +67,9 @@ static uint64_t measure_cost(struct app_meter *meter)
 /* Return false if the selection changed meanwhile, which sends each begin down its slow path. */
 static bool measure_costs(struct app_thread *thread)
 {
-	for (unsigned int i = 0; i < thread->nr_meters; i++) {
-		struct app_metric *metric = &pmucnt__map.metrics[thread->meters[i].index];
-		const uint64_t cost = measure_cost(&thread->meters[i]);
+	for (struct app_meter *meter = thread->meters; meter < thread->meters_end; meter++) {
+		struct app_metric *metric = &pmucnt__map.metrics[meter->index];
+		const uint64_t cost = measure_cost(meter);
 
 		if (thread->generation != load_relaxed(&pmucnt__selection.generation))
 			return false;
@@ -91,8 +91,8 @@ static void open_meters(struct app_thread *thread, uint32_t metered)
 	for (enum app_source source = SOURCE_CLOCK; source <= SOURCE_EVENT; source++) {
 		for_each_bit(i, metered) {
 			if (pmucnt__instruments[i].source == source &&
-			    pmucnt__meter_open(&thread->meters[thread->nr_meters], i))
-				thread->nr_meters++;
+			    pmucnt__meter_open(thread->meters_end, i))
+				thread->meters_end++;
 		}
 	}
 	for (unsigned int i = 0; i < thread->depth; i++)
@@ -216,7 +216,7 @@ static uint64_t *metric_slots(char *region_slots, const struct app_meter *meter)
 
 static void start_meters(struct app_thread *thread, struct app_frame *frame)
 {
-	const struct app_meter *const last = thread->meters + thread->nr_meters;
+	const struct app_meter *const last = thread->meters_end;
 	char *const slots = thread->slots + frame->offset;
 	uint64_t *const begun = (uint64_t *)slots + REGION_BEGUN;
 	struct app_mark *mark = frame->marks;
@@ -271,7 +271,7 @@ int pmucnt_region_begin(const struct pmucnt_region *region)
 static ALWAYS_INLINE void add_call(struct app_thread *thread, const struct app_frame *frame,
 				   unsigned int lost, bool ended)
 {
-	const struct app_meter *const last = thread->meters + thread->nr_meters;
+	const struct app_meter *const last = thread->meters_end;
 	char *const slots = thread->slots + frame->offset;
 	uint64_t *const sequence = (uint64_t *)slots + REGION_SEQUENCE;
 	const struct app_mark *mark = frame->marks;
@@ -310,8 +310,7 @@ static __attribute__((noinline)) void add_unusual_call(struct app_thread *thread
 static ALWAYS_INLINE void stop_meters(struct app_thread *thread, const struct app_frame *frame,
 				      bool ended)
 {
-	for (struct app_meter *meter = thread->meters + thread->nr_meters;
-	     meter > thread->meters;) {
+	for (struct app_meter *meter = thread->meters_end; meter > thread->meters;) {
 		meter--;
 		if (unlikely(!meter_read(meter, &meter->reading)))
 			lose_meter(thread, meter);

@@ -23,8 +23,8 @@ static bool exhausted = true;
 
 void pmucnt__thread_close_meters(struct app_thread *thread)
 {
-	while (thread->nr_meters)
-		pmucnt__meter_close(&thread->meters[--thread->nr_meters]);
+	while (thread->meters_end > thread->meters)
+		pmucnt__meter_close(--thread->meters_end);
 }
 
 static void thread_free(struct app_thread *thread)
@@ -82,6 +82,7 @@ static struct app_thread *thread_new(void)
 		return NULL;
 	}
 	thread->block = block;
+	thread->meters_end = thread->meters;
 	thread->slots = (char *)app_block(block);
 	thread->tid = gettid();
 	owners[block] = thread;
@@ -125,8 +126,8 @@ void pmucnt__threads_reset(void)
 		if (!thread)
 			continue;
 		/* The kernel did not copy these mappings, and their addresses may be reused. */
-		for (unsigned int i = 0; i < thread->nr_meters; i++)
-			thread->meters[i].page = NULL;
+		for (struct app_meter *meter = thread->meters; meter < thread->meters_end; meter++)
+			meter->page = NULL;
 		if (thread == pmucnt__thread)
 			restart_in_child(thread);
 		else

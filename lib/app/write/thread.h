@@ -35,7 +35,7 @@ struct app_thread {
 	uint32_t metered;
 	uint32_t custom;
 	bool traced;
-	unsigned int nr_meters;
+	struct app_meter *meters_end; /* after the last that is open */
 	struct app_meter meters[APP_METRICS_MAX];
 };
 

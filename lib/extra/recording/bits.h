@@ -13,6 +13,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "util/macros.h"
+
 /* The most bytes that a difference takes, and those that a writer may touch past its end. */
 #define REC_DIFFERENCE_MAX 10
 #define REC_BITS_SLACK 8
@@ -92,21 +94,17 @@ static inline bool rec_bits_failed(const struct rec_bits *bits)
 /* @width is the length of the last difference of the same kind, and becomes this one's. */
 static inline void rec_put_difference(struct rec_bits *bits, uint8_t *width, uint64_t difference)
 {
-	uint64_t value = rec_zigzag(difference);
+	const uint64_t value = rec_zigzag(difference);
 	const unsigned int length = value ? 64 - __builtin_clzll(value) : 0;
 	const uint64_t change = rec_zigzag((uint64_t)length - *width) + 1;
-	const unsigned int zeros = 63 - __builtin_clzll(change);
-	unsigned int rest = length ? length - 1 : 0;
+	const unsigned int zeros = 63 - __builtin_clzll(change), code_bits = 2 * zeros + 1;
+	const uint64_t code = rec_low_bits((change << 1 | 1) << zeros, code_bits);
+	const unsigned int rest = length ? length - 1 : 0;
 
 	*width = length;
-	rec_put_bits(bits, (change << 1 | 1) << zeros, 2 * zeros + 1);
-	if (rest > 32) {
-		rec_put_bits(bits, value, 32);
-		value >>= 32;
-		rest -= 32;
-	}
-	if (rest)
-		rec_put_bits(bits, value, rest);
+	rec_put_bits(bits, code | value << code_bits, code_bits + MIN(rest, 32U));
+	if (rest > 32)
+		rec_put_bits(bits, value >> 32, rest - 32);
 }
 
 static inline uint64_t rec_get_difference(struct rec_bits *bits, uint8_t *width)
@@ -130,13 +128,15 @@ static inline uint64_t rec_get_difference(struct rec_bits *bits, uint8_t *width)
 }
 
 /* Write *@number as its difference from @predicted, or read it so, as the stream is set up. */
-static inline void rec_code(struct rec_bits *bits, uint8_t *width, uint64_t *number,
-			    uint64_t predicted)
+static ALWAYS_INLINE void rec_code(struct rec_bits *bits, uint8_t *width, uint64_t *number,
+				   uint64_t predicted)
 {
-	if (bits->out)
+	if (!bits->out)
+		*number = predicted + rec_get_difference(bits, width);
+	else if (*number != predicted || *width)
 		rec_put_difference(bits, width, *number - predicted);
 	else
-		*number = predicted + rec_get_difference(bits, width);
+		rec_put_bits(bits, 1, 1); /* the same, for half of all numbers */
 }
 
 #endif /* PMUCNT_LIB_EXTRA_RECORDING_BITS_H */
