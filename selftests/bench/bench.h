@@ -4,9 +4,11 @@
 #define BENCH_H
 
 #include <err.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -45,24 +47,6 @@ static inline void bench_mark(void)
 #endif
 }
 
-/*
- * Prints the nanoseconds of one @operation, as the median of batches of @repeats, loop included; and
- * how often it was done.
- */
-#define BENCH(name, repeats, operation)                                                           \
-	do {                                                                                      \
-		uint64_t ns_[BENCH_BATCHES];                                                      \
-		bench_mark();                                                                     \
-		for (int batch_ = 0; batch_ < BENCH_BATCHES; batch_++) {                          \
-			const uint64_t start_ = test_now_ns();                                    \
-			for (unsigned int left_ = (repeats); left_; left_--)                      \
-				operation;                                                        \
-			ns_[batch_] = test_now_ns() - start_;                                     \
-		}                                                                                 \
-		bench_mark();                                                                     \
-		printf("%s %.2f %d\n", name, median(ns_) / (repeats), BENCH_BATCHES * (repeats)); \
-	} while (0)
-
 static inline int open_hardware(struct perf_event_attr attr, uint64_t config, int pid, int cpu,
 				int group)
 {
@@ -75,6 +59,56 @@ static inline int open_hardware(struct perf_event_attr attr, uint64_t config, in
 	if (fd < 0)
 		err(1, "this benchmark needs a PMU, and root");
 	return fd;
+}
+
+/* Nanoseconds. An emulator's mean nothing without -icount, so there it is this thread's instructions. */
+static inline uint64_t bench_now(void)
+{
+	static int fd;
+	uint64_t count;
+
+	if (!fd && !getenv("BENCH_INSTRUCTIONS"))
+		fd = -1;
+	if (fd < 0)
+		return test_now_ns();
+	if (!fd)
+		fd = open_hardware((struct perf_event_attr){ .pinned = 1 },
+				   PERF_COUNT_HW_INSTRUCTIONS, 0, -1, -1);
+	if (read(fd, &count, sizeof(count)) != sizeof(count))
+		errx(1, "no counter is free");
+	return count;
+}
+
+/*
+ * Prints the cost of one @operation, as the median of batches of @repeats, loop included; and how
+ * often it was done. A first one, which may have things to set up, is left out.
+ */
+#define BENCH(name, repeats, operation)                                      \
+	do {                                                                 \
+		uint64_t costs_[BENCH_BATCHES];                              \
+		operation;                                                   \
+		bench_mark();                                                \
+		for (int batch_ = 0; batch_ < BENCH_BATCHES; batch_++) {     \
+			const uint64_t start_ = bench_now();                 \
+			for (unsigned int left_ = (repeats); left_; left_--) \
+				operation;                                   \
+			costs_[batch_] = bench_now() - start_;               \
+		}                                                            \
+		bench_mark();                                                \
+		printf("%s %.2f %d\n", name, median(costs_) / (repeats),     \
+		       BENCH_BATCHES * (repeats));                           \
+	} while (0)
+
+/* What the kernel itself takes to reach every CPU. Returns -1 without the module pmucnt_floor. */
+static inline int open_floor(void)
+{
+	return open("/dev/pmucnt_floor", O_RDONLY | O_CLOEXEC);
+}
+
+static inline void interrupt_every_cpu(int floor)
+{
+	if (ioctl(floor, 0, 0))
+		err(1, "the floor");
 }
 
 /* Cycles and instructions as one group, so that one read() gives both. Returns the leader. */

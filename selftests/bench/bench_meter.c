@@ -3,12 +3,13 @@
  * Prints the instructions that the whole machine executes while a command runs, and so includes
  * interrupts, timers and workers. With BENCH_ICOUNT=1 it reads one CPU, which there counts for all.
  */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
 #include "bench.h"
+
+#define SETTLE_NS (200 * TEST_MSEC)
 
 static uint64_t read_all(const int *fds, unsigned int nr)
 {
@@ -55,6 +56,8 @@ int main(int argc, char **argv)
 	for (unsigned int cpu = 0; cpu < nr; cpu++)
 		fds[cpu] = open_hardware(attr, PERF_COUNT_HW_INSTRUCTIONS, -1, cpu, -1);
 
+	/* What the last command has left for RCU and workers to free is not this one's. */
+	test_sleep_ns(SETTLE_NS);
 	start = read_all(fds, nr);
 	bench_mark();
 	run_quietly(argv + 1);

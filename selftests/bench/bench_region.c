@@ -2,6 +2,7 @@
 /* A region's begin and end, beside two reads of a perf group, and beside PAPI if it is installed. */
 #include <dlfcn.h>
 #include <string.h>
+#include <time.h>
 
 #include "bench.h"
 
@@ -20,6 +21,15 @@ static void bench_reads(void)
 	BENCH("reads", 100, (read_pair(leader), read_pair(leader)));
 }
 
+/* A region is timed too, and the clock is the kernel's. */
+static void bench_clock(void)
+{
+	struct timespec now;
+
+	BENCH("clock", 100,
+	      (clock_gettime(CLOCK_MONOTONIC, &now), clock_gettime(CLOCK_MONOTONIC, &now)));
+}
+
 /* Loaded at run time, so that building needs no PAPI. It prints nothing where PAPI cannot count. */
 static void bench_papi(void)
 {
@@ -35,7 +45,7 @@ static void bench_papi(void)
 int main(int argc, char **argv)
 {
 	if (argc != 2)
-		errx(2, "usage: bench_region region|reads|papi");
+		errx(2, "usage: bench_region region|reads|clock|papi");
 
 	/* One a process, so that none finds the counters taken by another. */
 	test_pin(0);
@@ -43,6 +53,8 @@ int main(int argc, char **argv)
 		bench_region();
 	else if (!strcmp(argv[1], "reads"))
 		bench_reads();
+	else if (!strcmp(argv[1], "clock"))
+		bench_clock();
 	else
 		bench_papi();
 

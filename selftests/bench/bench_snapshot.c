@@ -43,6 +43,7 @@ static void bench_mapped(void)
 
 int main(int argc, char **argv)
 {
+	const int floor = open_floor();
 	struct plain_reader plain;
 	uintptr_t nr_busy;
 	pthread_t thread;
@@ -64,6 +65,9 @@ int main(int argc, char **argv)
 	plain = plain_open();
 	BENCH("plain", 5, plain_read(&plain));
 	free(plain.leaders);
+	if (floor >= 0)
+		BENCH("floor", 5, interrupt_every_cpu(floor));
+	BENCH("call", 100, getppid());
 
 	/* Last, so that the others are measured with the idle probe off. */
 	bench_fresh("no-wake", PMUCNT_SOURCE_NO_WAKE);

@@ -7,7 +7,7 @@ $(BENCHMARKS): private ALL_LDFLAGS += $(call runpath,/../../lib) \
 
 .PHONY: bench
 bench: user $(BENCHMARKS)
-	$(Q)O=$(O) selftests/bench/run $(if $(filter 1,$(HOST)),--host,$(or $(CPUS),4 16 64))
+	$(Q)O=$(O) selftests/bench/run $(if $(filter 1,$(HOST)),--host,$(or $(CPUS),4 16 64 $(if $(ROWS),,x86)))
 
 .PHONY: bench-unwind
 bench-unwind: user

@@ -82,13 +82,6 @@ def unpacked() -> Path:
     return cached("unpacked", (HOST_RELEASE, packages), fill)
 
 
-def node_exporter() -> Path:
-    name = "prometheus-node-exporter"
-    root = cached("node-exporter", HOST_RELEASE,
-                  lambda root: unpack(HOST_RELEASE, [name], root, keep=f"{name}$"))
-    return root / "usr/bin" / name
-
-
 def kernel_tarball() -> Path:
     def fill(root: Path) -> None:
         unpack("bookworm", [SOURCE], root, keep=SOURCE)

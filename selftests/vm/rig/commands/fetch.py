@@ -5,7 +5,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import assets, kernels
+from .. import assets, kernels, peers
 from ..arch import ARCHES
 
 
@@ -15,7 +15,8 @@ def main(argv: list[str]) -> int:
         "kernel-tools": assets.kernel_tools,
         "qemu": assets.qemu,
         "unpacked": assets.unpacked,
-        "node-exporter": assets.node_exporter,
+        "node-exporter": lambda: peers.node_exporter(ARCHES[args.arch]),
+        "peers": lambda: peers.directory(ARCHES[args.arch]),
         "sysroot": lambda: assets.sysroot(ARCHES[args.arch]),
         "kdir": lambda: kernels.get(ARCHES[args.arch], args.kernel).kdir,
     }

@@ -91,8 +91,12 @@ def main(argv: list[str]) -> int:
         if status:
             return status
         windows = read_windows(out)
+        # A figure that stands beside several peers is listed once.
+        titles: dict[str, str] = {}
         for row in (out / "rows").read_text().splitlines():
             title, formula = row.split("\t")
+            titles.setdefault(formula, title)
+        for formula, title in titles.items():
             if costs := work_out(formula, windows):
                 show(title.strip(), costs)
     return 0
