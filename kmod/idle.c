@@ -11,10 +11,11 @@ static unsigned int nr_users;
 
 static void idle_probe(void *unused, unsigned int state, unsigned int cpu)
 {
+	struct pmucnt_cpu *const pc = this_cpu_ptr(&pmucnt_cpus);
 	unsigned long flags;
 
 	if (state == (unsigned int)PWR_EVENT_EXIT) {
-		this_cpu_write(pmucnt_cpus.idle, false);
+		WRITE_ONCE(pc->idle, false);
 		return;
 	}
 	if (cpumask_test_cpu(cpu, &pmucnt_isolated_cpus))
@@ -23,7 +24,7 @@ static void idle_probe(void *unused, unsigned int state, unsigned int cpu)
 	local_irq_save(flags);
 	pmucnt_cpu_sample(NULL);
 	local_irq_restore(flags);
-	this_cpu_write(pmucnt_cpus.idle, true);
+	WRITE_ONCE(pc->idle, true);
 }
 
 /* A CPU that is idle already has published nothing, so the first request still wakes it. */

@@ -43,7 +43,10 @@ static inline void put_digits(struct cli_buffer *buffer, uint64_t value, unsigne
 
 void cli_put_number(struct cli_buffer *buffer, uint64_t value)
 {
-	put_digits(buffer, value, nr_digits(value));
+	if (value < 10)
+		put_digits(buffer, value, 1);
+	else
+		put_digits(buffer, value, nr_digits(value));
 }
 
 static void put_decimals(struct cli_buffer *buffer, uint64_t units, unsigned int decimals)

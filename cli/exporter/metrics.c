@@ -16,8 +16,8 @@ struct page {
 	struct cli_buffer *event_labels;
 };
 
-/* Start a sample, leaving its labels open. */
-static void begin_cpu(const struct page *page, const char *name, unsigned int index)
+/* Start a sample, leaving its labels open. Inline, so that the length of a literal is known. */
+static ALWAYS_INLINE void begin_cpu(const struct page *page, const char *name, unsigned int index)
 {
 	cli_put(page->out, name);
 	cli_put(page->out, "{cpu=\"");
@@ -26,7 +26,8 @@ static void begin_cpu(const struct page *page, const char *name, unsigned int in
 }
 
 /* For a value that is one of our own words, and so needs no escapes. */
-static void write_word_label(const struct page *page, const char *name, const char *word)
+static ALWAYS_INLINE void write_word_label(const struct page *page, const char *name,
+					   const char *word)
 {
 	cli_put(page->out, ",");
 	cli_put(page->out, name);

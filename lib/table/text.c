@@ -77,7 +77,9 @@ size_t pmucnt__text_width(const char *text, size_t len)
 	size_t width = 0;
 	uint32_t c;
 
-	for (size_t i = 0; i < len;) {
+	while (width < len && (unsigned char)text[width] < 0x80)
+		width++;
+	for (size_t i = width; i < len;) {
 		i += decode(text + i, &c);
 		if (!IN_RANGES(c, zero_width))
 			width += 1 + IN_RANGES(c, double_width);

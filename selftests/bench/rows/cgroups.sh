@@ -37,7 +37,8 @@ rows_cgroups() {
 	peer=$(added_by "$between" /one /two "$BENCH_PEERS/perf" "$@" --bpf-counters)
 	row "  beside BPF counters" "$ours" "" "$peer" 3
 	peer=$(added_by "$within" /one /one "$BENCH_PEERS/perf" "$@" --bpf-counters)
-	row "added to a switch within one (limit 60), beside the same" "$ours_within" "" "$peer"
+	row "added to a switch within one (limit 60)" "$ours_within"
+	row "  what BPF counters add to it, which is only noise" "$peer"
 	row "  between processes, when they are charged" "$by_process"
 	modprobe pmucnt
 

@@ -32,6 +32,8 @@ def programs() -> symbols.Programs:
                   lambda root: assets.unpack_tree(ARCH, packages, root))
     ours = BUILD if ARCH.native else BUILD / ARCH.name
     paths = [*libc.glob(f"usr/lib/{ARCH.multiarch}/*.so.*"),
+             *(path for name in ("libnl-3", "libmicrohttpd")
+               for path in assets.sysroot(ARCH).glob(f"usr/lib/{ARCH.multiarch}/{name}.so.*")),
              *(path for name in ("bin", "lib", "libexec", "selftests/bench")
                for path in (ours / name).rglob("*"))]
     return symbols.Programs((path for path in paths if path.is_file() and is_elf(path)),
