@@ -15,9 +15,10 @@ rows_snapshot() {
 rows_upkeep() {
 	refresh=$(step 10 310 0.01 bench_readers map 1 10)
 	row "one refresh of a mapping (limit 12,000 at 4 CPUs)" "$refresh" "$(floor 1 10)"
-	with=$(step 100 5100 0.001 bench_readers nap-no-wake 1 1)
-	without=$(step 100 5100 0.001 bench_readers nap 1 1)
-	entries=$(bench_readers entries 1 1 5000)
+	# On one CPU, since the cost of a tick depends on where it falls.
+	with=$(step 100 5100 0.001 taskset 1 bench_readers nap-no-wake 1 1)
+	without=$(step 100 5100 0.001 taskset 1 bench_readers nap 1 1)
+	entries=$(taskset 1 bench_readers entries 1 1 5000)
 	row "added to an idle entry by not waking (limit 600)" "$(calc "($with - $without) / $entries")"
 }
 
@@ -76,8 +77,8 @@ rows_record() {
 		row "  beside BPF counters" "$ours" "" "$peer" 1
 	fi
 	pmucnt report -i "$tmp/ours" --per machine --format csv |
-		awk -F, 'NR > 1 { lost += int($2 / 1e6 + 0.5) - 1 }
-			END { printf "  %d of %d samples lost\n", lost, NR - 1 + lost }'
+		awk -F, 'NR > 1 { ms += $2 / 1e6 }
+			END { due = int(ms + 0.5); printf "  %d of %d samples lost\n", due - NR + 1, due }'
 }
 
 rows_scrape() {

@@ -82,7 +82,8 @@ def qemu_command(guest: Guest, kernel: kernels.Kernel, initrd: str) -> list[str]
         cpu += ",pmu=on,check=off" if guest.x86_pmu else ",pmu=off"
     argv = [str(program), "-nodefaults", "-no-user-config",
             "-L", f"{root}/usr/share/qemu", "-L", f"{root}/usr/share/seabios",
-            "-display", "none", "-no-reboot", "-accel", "tcg", "-M", arch.machine,
+            "-display", "none", "-no-reboot", "-M", arch.machine,
+            "-accel", "tcg,thread=single" if guest.take_turns else "tcg",
             "-cpu", cpu, "-m", str(guest.memory),
             "-smp", str(guest.cpus), *(["-smp", guest.smp] if guest.smp else []),
             "-kernel", str(kernel.image), "-initrd", initrd, "-serial", "chardev:console",

@@ -59,6 +59,8 @@ def make_parser() -> Parser:
     add("--nodes", metavar="N", type=positive, default=1, help="NUMA nodes")
     add("--memory", metavar="MIB", type=positive, default=1024)
     add("--icount", action="store_true", help="make one nanosecond one guest instruction")
+    add("--take-turns", action="store_true",
+        help="run the CPUs on one thread, so that none spins while it waits for another")
     add("--plugin", metavar="FILE[,ARGUMENT...]", help="as QEMU's -plugin")
     add("--compat", action="store_true", help="use 32-bit programs (x86_64 only)")
     add("--append", metavar="CMDLINE", action="append", default=[])
