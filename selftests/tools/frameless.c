@@ -95,7 +95,7 @@ static OWN_FRAME void timed(void)
 {
 	struct timespec now;
 
-	for (unsigned long left = steps / 64; left; left--)
+	for (unsigned long left = steps / 8; left; left--)
 		clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 }
 
