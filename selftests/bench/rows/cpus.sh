@@ -62,8 +62,9 @@ rows_subscribers() {
 	has_peer perf || return 0
 	ours=$(sixteen_stats pmucnt stat)
 	peer=$(sixteen_stats "$BENCH_PEERS/perf" stat --bpf-counters)
+	one=$(floor 1 100)
 	row "an interval of 16 stats, beside shared BPF counters" "$ours" \
-		"$(calc "16 * $(floor 1 100)")" "$peer" 1
+		"${one:+$(calc "16 * $one")}" "$peer" 1
 }
 
 rows_record() {
