@@ -24,7 +24,9 @@ sh -ec "$2" >upgrade.out
 killall spin
 
 date -s '2026-01-31 03:12:00' >/dev/null
-pmucnt record -o cpu.rec --per process -- sh -c \
+program /usr/bin/sudo 'exec "$@"'
+mkdir -p /var/log/pmucnt
+pmucnt record -o /var/log/pmucnt/flight.rec --per process -- sh -c \
     "sleep 1; sh -c '$enter/cron.service/cgroup.procs; exec spin busy 1'; sleep 1"
 sh -ec "$3" >spike.out
 """
